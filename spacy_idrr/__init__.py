@@ -1,0 +1,1 @@
+"""Implicit discourse relation recognition for spaCy."""

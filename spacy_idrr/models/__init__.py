@@ -1,0 +1,1 @@
+"""Torch networks that score argument pairs, and the thinc glue that registers them."""

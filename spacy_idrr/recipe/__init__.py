@@ -1,0 +1,1 @@
+"""The steps that build the packaged weights. Run with `python -m spacy_idrr.recipe`."""

@@ -1,0 +1,1 @@
+"""Example readers, losses and word vectors for `spacy train`."""
