@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import InputError
+from ..tables import read_lines
 
 
 def find_files(source: Path, pattern: str = "*") -> list[Path]:
@@ -20,13 +20,8 @@ def find_files(source: Path, pattern: str = "*") -> list[Path]:
 def read_text(path: Path, encoding: str | None) -> str:
     """The text as PDTB offsets count it: a BOM is a character, and CRLF is one."""
     # The LDC's Wall Street Journal files are Latin-1; every other known corpus is UTF-8.
-    encoding = encoding or ("latin-1" if path.name.startswith("wsj_") else "utf-8")
-    try:
-        return path.read_text(encoding=encoding)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{path} cannot be read as {encoding} ({error}). Set --encoding.") from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    encoding = encoding or ("latin-1" if path.name.startswith("wsj_") else None)
+    return "".join(read_lines(path, encoding)).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def numbered_lines(path: Path, encoding: str | None) -> Iterator[tuple[str, str]]:
