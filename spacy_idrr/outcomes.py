@@ -1,0 +1,162 @@
+"""What a network's output columns mean.
+
+Every network ends in one softmax over outcomes, each a (type, sense, connective). The probability of a class,
+a sense or a type is a sum over outcomes, so the levels of a prediction cannot contradict each other.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .senses import SENSELESS_TYPES, cut, is_under
+
+Mask = NDArray[np.bool_]
+_WORD = re.compile(r"\w+(?:'\w+)?")
+_MIN_INFERRED_CONNECTIVE = 5
+
+
+class Outcome(NamedTuple):
+    type: str
+    sense: str | None = None
+    connective: str | None = None
+
+    @property
+    def label(self) -> str:
+        return cut(self.sense, 1) if self.sense else self.type
+
+    @property
+    def in_text(self) -> bool:
+        """Whether the connective must stand in Arg2."""
+        return self.type == "Explicit" and self.connective is not None
+
+
+Gold = tuple[Outcome, ...]
+"""The right answers for one pair: an outcome for each of its senses."""
+
+
+class Prediction(NamedTuple):
+    outcome: Outcome
+    scores: dict[str, float]
+
+
+def make_gold(type: str, senses: Sequence[str], connectives: Sequence[str] = ()) -> Gold:
+    if type in SENSELESS_TYPES and tuple(senses) in ((), (type,)):
+        return (Outcome(type),)
+    names = [" ".join(_WORD.findall(name.lower())) or None for name in connectives] or [None]
+    type = "Implicit" if type in SENSELESS_TYPES else type
+    return tuple(Outcome(type, sense, names[min(i, len(names) - 1)]) for i, sense in enumerate(senses))
+
+
+class Outcomes:
+    """The outcomes of one network, in column order, with how often each was seen in training."""
+
+    def __init__(self, items: Iterable[Sequence], counts: Iterable[float]) -> None:
+        self.items = [Outcome(*item) for item in items]
+        self.counts = list(counts)
+        self.labels = tuple(sorted({item.label for item in self.items}))
+        self.classes = tuple(sorted({item.sense or item.type for item in self.items}))
+        self.types = np.array([item.type for item in self.items])
+        self.label_matrix = np.array([[item.label == name for name in self.labels] for item in self.items])
+        self._inferred = np.array([not item.in_text for item in self.items])
+        self._columns_of_phrase: dict[str, list[int]] = {}
+        for column, item in enumerate(self.items):
+            if item.in_text:
+                self._columns_of_phrase.setdefault(f" {item.connective} ", []).append(column)
+        self._matches: dict[Outcome, Mask] = {}
+
+    @classmethod
+    def collect(cls, golds: Iterable[Gold], *, detailed: bool) -> "Outcomes":
+        """The outcomes that the data calls for. Without `detailed`, just one for each class."""
+        seen = Counter(outcome for gold in golds for outcome in gold)
+        if not detailed:
+            counts = Counter[Outcome]()
+            for outcome, count in seen.items():
+                counts[Outcome("Implicit", outcome.sense) if outcome.sense else outcome] += count
+            return cls._from_counts(counts)
+        commonest: dict[tuple[str, str | None], Outcome] = {}
+        counts = Counter()
+        for outcome, count in seen.most_common():
+            usual = commonest.setdefault(outcome[:2], outcome)
+            rare = not outcome.in_text and (count < _MIN_INFERRED_CONNECTIVE or not outcome.connective)
+            counts[usual if rare else outcome] += count
+        return cls._from_counts(counts)
+
+    @classmethod
+    def _from_counts(cls, counts: Counter[Outcome]) -> "Outcomes":
+        items = sorted(counts, key=lambda item: (item.type, item.sense or "", item.connective or ""))
+        return cls(items, [counts[item] for item in items])
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def to_json(self) -> dict[str, list]:
+        return {"items": [list(item) for item in self.items], "counts": self.counts}
+
+    def possible(self, arg2_texts: Sequence[str], types: Collection[str] | None = None) -> Mask:
+        """(pairs, outcomes): those of the given types whose connective, if explicit, stands in Arg2."""
+        wanted = np.isin(self.types, list(types or ()))
+        if not wanted.any():
+            wanted[:] = True
+        mask = np.tile(self._inferred, (len(arg2_texts), 1))
+        if (wanted & ~self._inferred).any():
+            for row, text in zip(mask, arg2_texts, strict=True):
+                words = f" {' '.join(_WORD.findall(text.lower()))} "
+                for phrase, columns in self._columns_of_phrase.items():
+                    if phrase in words:
+                        row[columns] = True
+        mask &= wanted
+        mask[~mask.any(axis=1)] = wanted
+        return mask
+
+    def matches(self, gold: Outcome) -> Mask:
+        """(3, outcomes): those that agree with `gold` in label; in sense too; in type and connective too."""
+        if gold not in self._matches:
+            name = gold.sense or gold.type
+            names = [item.sense or item.type for item in self.items]
+            label = np.array([item.label == gold.label for item in self.items])
+            sense = np.array([is_under(other, name) or is_under(name, other) for other in names])
+            sense = _narrow(_narrow(label, sense), self.types == gold.type)
+            connective = np.array([item.connective == gold.connective for item in self.items])
+            self._matches[gold] = np.stack([label, sense, _narrow(sense, connective)])
+        return self._matches[gold]
+
+    def decode(self, probabilities: NDArray[np.float32]) -> list[Prediction]:
+        """Picks the likeliest label, then the likeliest type, sense and connective under each choice."""
+        predictions = []
+        for row, scores in zip(probabilities, probabilities @ self.label_matrix, strict=True):
+            columns = np.flatnonzero(self.label_matrix[:, scores.argmax()] & (row > 0))
+            options = list(zip([self.items[i] for i in columns], row[columns].tolist(), strict=True))
+            for key in _DECISIONS:
+                if len(options) > 1:
+                    totals: dict[object, float] = {}
+                    for outcome, probability in options:
+                        totals[key(outcome)] = totals.get(key(outcome), 0.0) + probability
+                    best = max(totals, key=totals.__getitem__)
+                    options = [option for option in options if key(option[0]) == best]
+            rounded = (round(score, 6) for score in scores.tolist())
+            predictions.append(Prediction(options[0][0], dict(zip(self.labels, rounded, strict=True))))
+        return predictions
+
+
+_DECISIONS = (
+    lambda outcome: outcome.type,
+    lambda outcome: cut(outcome.sense or "", 2),
+    lambda outcome: outcome.sense,
+    lambda outcome: outcome.connective,
+)
+
+
+def _narrow(mask: Mask, further: Mask) -> Mask:
+    both = mask & further
+    return both if both.any() else mask
+
+
+def find_connective(connective: str, text: str) -> tuple[int, int] | None:
+    """Where an outcome's connective first stands in the text."""
+    words = (re.escape(word).replace("'", "['’]") for word in connective.split())
+    match = re.search(r"\b" + r"\W+".join(words) + r"\b", text, re.IGNORECASE)
+    return match.span() if match else None
