@@ -32,7 +32,7 @@ class TableRow:
     cells: Mapping[str, Any]
 
     def get(self, *names: str) -> Any:
-        """The first of these columns that is filled, or None. Case, spaces, `_` and `-` in names are ignored."""
+        """The first filled cell of these columns, or None. Names ignore case, spaces, `_` and `-`."""
         return next((cell for name in names if (cell := self.cells.get(_key(name))) not in (None, "")), None)
 
 
@@ -153,18 +153,18 @@ class _Delimited:
                 yield number, dict(zip(self._header, cells, strict=False))
 
     def _find_header(self, name: str, separators: str, required: Required) -> tuple[str, list[str]]:
-        first = ""
+        first, missing = "", _missing(required, ())
         for _, line in islice(self._lines, _LINES_BEFORE_HEADER):
             first = first or line.strip()
             for separator in separators:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 header = list(map(_key, cells))
-                if any(header) and not _missing(required, header):
+                missing = min(missing, _missing(required, header), key=len)
+                if any(header) and not missing:
                     return separator, header
-        found = f"Its first line is {first[:100]!r}." if first else "It is empty."
-        raise InputError(
-            f"{name} has no header with the columns: {'; '.join(_missing(required, ()))}. {found}"
-        )
+        if not first:
+            raise InputError(f"{name} is empty.")
+        raise InputError(f"{name} has no column named {missing[0]}. Its first line is {first[:100]!r}.")
 
     def _repeats_header(self, cells: list[str]) -> bool:
         short = len(cells) == len(self._header) > 1 and len(cells[0]) < 100
@@ -174,7 +174,7 @@ class _Delimited:
         return self._unread.popleft() if self._unread else next(self._lines, None)
 
     def _cells(self, first: tuple[int, str]) -> list[str] | str:
-        """One record, which may run over several lines. After a quoting error the next line is read afresh."""
+        """One record, which may span lines. After a quoting error the next line is read afresh."""
         taken = [first]
 
         def lines() -> Iterator[str]:
@@ -199,7 +199,7 @@ class _Delimited:
         return cells
 
     def _is_literal(self, cells: list[str] | str, lines: list[str]) -> bool:
-        """Many TSV writers never quote. Reading their quotation marks as quoting would merge cells or rows."""
+        """Many TSV writers never quote. Reading their quotation marks as quoting would merge rows."""
         width = len(self._header)
         if isinstance(cells, str):
             return True

@@ -22,20 +22,27 @@ def read_conll16(source: Path, tally: Tally, encoding: str | None) -> Iterator[D
     if not paths:
         raise InputError(f"{source} is not CoNLL-2015/16 data: found no relations.json or pdtb-data.json.")
     for path in paths:
-        rows: dict[str, list[Row]] = {}
+        records: dict[str, list[TableRow]] = {}
         fields = ("DocID", "Type", "Sense", "Arg1", "Arg2", "Connective")
         for record in parse_table(read_lines(path, encoding), str(path), "jsonl", fields):
-            rows.setdefault(str(record.get("DocID")), []).append(_row(record))
+            records.setdefault(str(record.get("DocID")), []).append(record)
         syntax = _syntax(path.with_name(_PARSES_BESIDE[path.name]), encoding)
-        for id, document_rows in rows.items():
+        for id, document_records in records.items():
+            rows = list(map(_row, document_records))
+            token_lists = {
+                row.id: _token_lists(record)
+                for row, record in zip(rows, document_records, strict=True)
+                if row.id
+            }
             raw = path.parent / "raw" / id
             if not raw.is_file():
-                raise InputError(f"{document_rows[0].where}: the raw text {raw} is missing.")
+                raise InputError(f"{rows[0].where}: the raw text {raw} is missing.")
             text = read_text(raw, encoding)
             # The Chinese task has senses of its own.
-            relations = relations_from(document_rows, text, tally, any_label=True)
+            relations = relations_from(rows, text, tally, any_label=True)
             starts, parse = syntax.get(id, (None, {}))
-            yield Document(id, text, relations, starts, section_of(id) | part_of(path, source), parse)
+            meta = section_of(id) | part_of(path, source)
+            yield Document(id, text, relations, starts, meta, {**parse, "token_lists": token_lists})
 
 
 def _row(record: TableRow) -> Row:
@@ -56,6 +63,15 @@ def _row(record: TableRow) -> Row:
         raise InputError(
             f"{record.where}: expected a list of senses, and a CharacterSpanList in Arg1 and Arg2 ({error})."
         ) from error
+
+
+def _token_lists(record: TableRow) -> list[list[int]]:
+    """The numbers in the document of the tokens of Arg1, Arg2 and the connective, for system output."""
+    try:
+        parts = map(record.get, ("Arg1", "Arg2", "Connective"))
+        return [[int(token[2]) for token in part.get("TokenList", ())] for part in parts]
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{record.where}: expected five numbers for each token of a TokenList.") from error
 
 
 def _spans(pairs: Any) -> Offsets:

@@ -13,7 +13,7 @@ from .files import find_files
 from .rows import Row, relations_from
 from .splits import part_named, part_of
 
-_LABEL_COLUMNS = ("senses", "sense", "label", "labels")
+_LABEL_COLUMNS = ("senses", "sense", "label")
 
 
 def read_pairs(source: Path, tally: Tally, encoding: str | None) -> Iterator[Document]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import zip_longest
 
 from ..errors import InputError
 from ..relation import Annotation, Offsets
@@ -103,6 +103,7 @@ def _sense(written: str, where: str, tally: Tally, any_label: bool) -> str | Non
     if sense := canonical_sense(written):
         return sense
     if any_label:
+        tally.note(f"the label {written!r}, which is not a PDTB sense, as written", where)
         return written
     *_, nearest = None, *filter(None, map(canonical_sense, lineage(written)))
     if nearest:
@@ -126,9 +127,7 @@ def _checked(spans: Offsets, name: str, text: str, where: str) -> Offsets:
 
 
 def _senses_of(relation: Annotation) -> Iterable[tuple[str, str]]:
-    if relation.connectives:
-        return zip(relation.senses, relation.connectives, strict=True)
-    return product(relation.senses, [""])
+    return zip_longest(relation.senses, relation.connectives, fillvalue="")
 
 
 def _with_senses(relation: Annotation, senses: Iterable[tuple[str, str]]) -> Annotation:
