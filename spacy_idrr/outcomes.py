@@ -6,13 +6,14 @@ a sense or a type is a sum over outcomes, so the levels of a prediction cannot c
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .senses import SENSELESS_TYPES, cut, is_under
+from .errors import InputError
+from .senses import SENSELESS_TYPES, LabelSet, cut, is_under
 
 Mask = NDArray[np.bool_]
 _WORD = re.compile(r"\w+(?:'\w+)?")
@@ -27,6 +28,17 @@ class Outcome(NamedTuple):
     @property
     def label(self) -> str:
         return cut(self.sense, 1) if self.sense else self.type
+
+    @property
+    def name(self) -> str:
+        return self.sense or self.type
+
+    def class_in(self, task: LabelSet) -> str:
+        """The class that this outcome counts as in a task; its own name if it has none there."""
+        return next(iter(self.classes_in(task)), self.name)
+
+    def classes_in(self, task: LabelSet) -> tuple[str, ...]:
+        return task.classes(self.type, (self.sense,) if self.sense else ())
 
     @property
     def in_text(self) -> bool:
@@ -58,7 +70,7 @@ class Outcomes:
         self.items = [Outcome(*item) for item in items]
         self.counts = list(counts)
         self.labels = tuple(sorted({item.label for item in self.items}))
-        self.classes = tuple(sorted({item.sense or item.type for item in self.items}))
+        self.classes = tuple(sorted({item.name for item in self.items}))
         self.types = np.array([item.type for item in self.items])
         self.label_matrix = np.array([[item.label == name for name in self.labels] for item in self.items])
         self._inferred = np.array([not item.in_text for item in self.items])
@@ -66,6 +78,7 @@ class Outcomes:
         for column, item in enumerate(self.items):
             if item.in_text:
                 self._columns_of_phrase.setdefault(f" {item.connective} ", []).append(column)
+        self._in_task: dict[LabelSet | None, Mask] = {}
         self._matches: dict[Outcome, Mask] = {}
 
     @classmethod
@@ -96,11 +109,15 @@ class Outcomes:
     def to_json(self) -> dict[str, list]:
         return {"items": [list(item) for item in self.items], "counts": self.counts}
 
-    def possible(self, arg2_texts: Sequence[str], types: Collection[str] | None = None) -> Mask:
-        """(pairs, outcomes): those of the given types whose connective, if explicit, stands in Arg2."""
-        wanted = np.isin(self.types, list(types or ()))
-        if not wanted.any():
-            wanted[:] = True
+    def possible(self, arg2_texts: Sequence[str], task: LabelSet | None = None) -> Mask:
+        """(pairs, outcomes): those in the task whose connective, if explicit, stands in Arg2."""
+        if task not in self._in_task:
+            wanted = np.array([task is None or bool(item.classes_in(task)) for item in self.items])
+            # A network with one column a class calls them all Implicit, whatever types it learned from.
+            if task and "Implicit" not in task.types and not wanted[self.types == "Explicit"].any():
+                wanted |= self.types == "Implicit"
+            self._in_task[task] = wanted if wanted.any() else ~wanted
+        wanted = self._in_task[task]
         mask = np.tile(self._inferred, (len(arg2_texts), 1))
         if (wanted & ~self._inferred).any():
             for row, text in zip(mask, arg2_texts, strict=True):
@@ -112,11 +129,20 @@ class Outcomes:
         mask[~mask.any(axis=1)] = wanted
         return mask
 
+    def under(self, label: str) -> Mask:
+        if label not in self.labels:
+            raise InputError(f"The model has no label {label!r}. It has: {', '.join(self.labels)}.")
+        return self.label_matrix[:, self.labels.index(label)]
+
+    def covers(self, other: "Outcomes") -> bool:
+        """Whether each class of `other` is one of these, or contains one."""
+        return all(any(is_under(ours, theirs) for ours in self.classes) for theirs in other.classes)
+
     def matches(self, gold: Outcome) -> Mask:
         """(3, outcomes): those that agree with `gold` in label; in sense too; in type and connective too."""
         if gold not in self._matches:
-            name = gold.sense or gold.type
-            names = [item.sense or item.type for item in self.items]
+            name = gold.name
+            names = [item.name for item in self.items]
             label = np.array([item.label == gold.label for item in self.items])
             sense = np.array([is_under(other, name) or is_under(name, other) for other in names])
             sense = _narrow(_narrow(label, sense), self.types == gold.type)

@@ -37,7 +37,9 @@ class Layer(nn.Module):
         attended = []
         for (count, length), part in zip(groups, _split(self.qkv(x), groups), strict=True):
             qkv = part.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4).unbind()
-            attended.append(functional.scaled_dot_product_attention(*qkv).transpose(1, 2).flatten(2).flatten(0, 1))
+            attended.append(
+                functional.scaled_dot_product_attention(*qkv).transpose(1, 2).flatten(2).flatten(0, 1)
+            )
         return self._finish(x, torch.cat(attended))
 
     def at(self, rows: Tensor, x: Tensor, groups: Sequence[tuple[int, int]]) -> Tensor:

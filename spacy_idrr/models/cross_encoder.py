@@ -20,7 +20,7 @@ from .pieces import PieceTokenizer
 
 
 def _factors(outcome: Outcome) -> list[str]:
-    names = [f"type {outcome.type}", *(f"sense {sense}" for sense in lineage(outcome.sense or outcome.type))]
+    names = [f"type {outcome.type}", *(f"sense {sense}" for sense in lineage(outcome.name))]
     return [*names, f"{outcome.type} {outcome.connective}"] if outcome.connective else names
 
 
@@ -45,7 +45,6 @@ class OutcomeHead(nn.Module):
 
 
 class CrossEncoder(Network):
-    detailed = True
     batch_tokens = 1024
 
     def __init__(self, encoder: Bert | AnyEncoder, tokenizer: PieceTokenizer, outcomes: Outcomes) -> None:
@@ -184,6 +183,10 @@ class CrossEncoder(Network):
             for weight in (layer.down, layer.up) if rank else (layer.weight, layer.bias):
                 if weight is not None:
                     weight.requires_grad_()
+
+    def begin_training(self) -> None:
+        if not any(weight.requires_grad for weight in self.encoder.parameters()):
+            self.unfreeze(rank=16)
 
     def relabel(self, outcomes: Outcomes, pairs: Sequence[Pair]) -> None:
         """A new head for other outcomes, which keeps what was learned about the names that they share."""

@@ -65,7 +65,13 @@ def load_encoder(
     name: str, *, max_pieces: int, revision: str | None = None
 ) -> tuple[Bert | AnyEncoder, PieceTokenizer]:
     """The encoder with its masked-LM transform if it has a trained one, and its tokenizer."""
-    from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
+    from transformers import (
+        MODEL_FOR_MASKED_LM_MAPPING,
+        AutoConfig,
+        AutoModel,
+        AutoModelForMaskedLM,
+        AutoTokenizer,
+    )
     from transformers.utils import logging
 
     verbosity = logging.get_verbosity()

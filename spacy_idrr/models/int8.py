@@ -45,7 +45,9 @@ class FrozenProduct(torch.autograd.Function):
     """A product with a frozen matrix that is in integers both ways: forward, and back to the input."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, matrix: Int8Matrix, back: Int8Matrix, gain: Tensor, bias: Tensor) -> Tensor:
+    def forward(
+        ctx: Any, x: Tensor, matrix: Int8Matrix, back: Int8Matrix, gain: Tensor, bias: Tensor
+    ) -> Tensor:
         ctx.back = back
         return matrix(x * gain, bias, overwrite=True)
 

@@ -109,7 +109,9 @@ class Dense(Loaded):
             x = x - self.centre
         if not self._learning:
             if integers:
-                return self._once("merged", self._for_prediction)(x.mul_(self.gain), self.bias, overwrite=True)
+                return self._once("merged", self._for_prediction)(
+                    x.mul_(self.gain), self.bias, overwrite=True
+                )
             return functional.linear(x, self.merged(), self.bias)
         if integers and not self.weight.requires_grad:
             y = FrozenProduct.apply(x, *self._once("frozen", self._for_learning), self.gain, self.bias)
@@ -128,11 +130,16 @@ class Dense(Loaded):
     @torch.no_grad()
     def balance(self, mean: Tensor, deviation: Tensor) -> None:
         """Sets the centre and gain from the statistics of each input column. The function stays the same."""
-        weight = self._sum()
-        gain = (weight.std(dim=0).clamp_min(1e-5) / deviation.clamp_min(deviation.median() + 1e-6)).sqrt()
-        self.put("bias", self.bias + weight @ (mean if self.centre is None else mean - self.centre))
-        self.put("centre", mean)
+        gain = (
+            self._sum().std(dim=0).clamp_min(1e-5) / deviation.clamp_min(deviation.median() + 1e-6)
+        ).sqrt()
         self.put("gain", gain / gain.median())
+        self.recentre(mean)
+
+    @torch.no_grad()
+    def recentre(self, centre: Tensor) -> None:
+        self.put("bias", self.bias + self._sum() @ (centre if self.centre is None else centre - self.centre))
+        self.put("centre", centre)
 
     def merge(self, *, compact: bool) -> None:
         """Folds the adapter into the weights, and with `compact` stores them in a byte each."""

@@ -37,8 +37,6 @@ class WordWeights(NamedTuple):
 class Network(nn.Module, ABC):
     """Scores argument pairs: one logit for each of `outcomes`."""
 
-    detailed: ClassVar[bool] = False
-    """Whether it also tells types and connectives apart, rather than classes alone."""
     batch_tokens: ClassVar[int] = 8192
     """The most tokens to score at a time on a CPU."""
     outcomes: Outcomes
@@ -67,6 +65,9 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def explain(self, pair: Pair, chosen: Mask) -> WordWeights:
         """`chosen` marks the outcomes of the label to be explained."""
+
+    def begin_training(self) -> None:
+        """Called before each update, for a network that was stored without anything to train."""
 
     def penalty(self) -> Tensor | None:
         """A term to add to the mean loss of a batch."""

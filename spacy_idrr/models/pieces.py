@@ -25,7 +25,9 @@ class PieceTokenizer:
         return {"definition": self.definition, "template": self.template}
 
     @classmethod
-    def from_transformers(cls, source: Any, *, max_pieces: int, masked: bool, segmented: bool) -> "PieceTokenizer":
+    def from_transformers(
+        cls, source: Any, *, max_pieces: int, masked: bool, segmented: bool
+    ) -> "PieceTokenizer":
         """With `masked`, the template is `Arg1 <mask>, Arg2`. Otherwise it is the encoder's own, for pairs."""
         tokenizer = Tokenizer.from_str(source.backend_tokenizer.to_str())
         tokenizer.no_padding()

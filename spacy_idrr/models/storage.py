@@ -57,5 +57,7 @@ def to_bytes(network: Network) -> bytes:
 def from_bytes(data: bytes, where: str) -> Network:
     header, tensors = unpack(data, where)
     with torch.random.fork_rng(devices=[]):  # Building layers draws numbers that the user's run should keep.
-        network = network_class(header["kind"]).restore(header["network"], Outcomes(**header["outcomes"]), tensors)
+        network = network_class(header["kind"]).restore(
+            header["network"], Outcomes(**header["outcomes"]), tensors
+        )
     return network.eval()

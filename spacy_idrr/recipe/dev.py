@@ -7,17 +7,20 @@ from torch import Tensor
 from ..metrics import Confusion
 from ..models.network import Network
 from ..outcomes import Outcomes, Prediction
+from ..senses import LabelSet
 from ..training.loss import log_probabilities
 from .data import Data, Sample
 
 
-def decode(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample], *types: str) -> list[Prediction]:
-    possible = outcomes.possible([sample.arg2.text for sample in samples], types)
+def decode(
+    outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample], task: LabelSet | None = None
+) -> list[Prediction]:
+    possible = outcomes.possible([sample.arg2.text for sample in samples], task)
     return outcomes.decode(log_probabilities(logits, possible).exp().cpu().numpy())
 
 
 def implicit_confusion(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]) -> Confusion:
-    predictions = decode(outcomes, logits, samples, "Implicit")
+    predictions = decode(outcomes, logits, samples, LabelSet())
     golds = [[outcome.label for outcome in sample.gold] for sample in samples]
     return Confusion.of(golds, [prediction.outcome.label for prediction in predictions])
 

@@ -30,7 +30,9 @@ def train_teacher(data: Data, output: Path, *, epochs: int) -> None:
     rng = random.Random(0)
     outcomes = Outcomes.collect((sample.gold for sample in data.train), detailed=True)
     pairs = [sample.pair for sample in data.train]
-    network = CrossEncoder.create(pairs, outcomes, encoder=ENCODER, rank=16, frozen_layers=3, max_pieces=MAX_PIECES)
+    network = CrossEncoder.create(
+        pairs, outcomes, encoder=ENCODER, rank=16, frozen_layers=3, max_pieces=MAX_PIECES
+    )
     fit(
         network,
         [(sample, None) for _ in range(epochs) for sample in epoch(data.train, rng)],

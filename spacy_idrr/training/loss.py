@@ -24,7 +24,7 @@ def class_weights(outcomes: Outcomes) -> dict[str, float]:
     """n / (u * k) for a class with u of the n instances, among k classes (Zhang et al. 2018, eq. 25)."""
     sizes = dict.fromkeys(outcomes.classes, 0.0)
     for outcome, count in zip(outcomes.items, outcomes.counts, strict=True):
-        sizes[outcome.sense or outcome.type] += count
+        sizes[outcome.name] += count
     return {name: sum(sizes.values()) / (size * len(sizes)) for name, size in sizes.items()}
 
 
@@ -42,7 +42,7 @@ def gold_loss(
     for row, gold in enumerate(golds):
         for outcome in gold:
             mask = outcomes.matches(outcome) & possible[row]
-            weight = (weights or {}).get(outcome.sense or outcome.type, 1.0) / len(gold)
+            weight = (weights or {}).get(outcome.name, 1.0) / len(gold)
             rows.append(row)
             masks.append(mask)
             shares.append(levels * weight * mask.any(axis=1))
