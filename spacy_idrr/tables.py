@@ -82,6 +82,7 @@ def parse_table(
 ) -> Iterator[TableRow]:
     """`read_table` for lines from elsewhere, such as standard input."""
     numbered = ((number, line.removeprefix("\ufeff")) for number, line in enumerate(lines, 1))
+    records: Iterator[tuple[int, _CellsOrProblem]]
     if format == "jsonl":
         records = ((number, _json_object(line, required)) for number, line in numbered if line.strip())
     else:

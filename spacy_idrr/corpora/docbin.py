@@ -5,12 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import numpy
 from spacy.attrs import IDX, IS_SPACE, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
+from thinc.types import Ints2d
 
 from ..errors import InputError
 from ..relation import get_relations, set_relations
@@ -34,7 +36,7 @@ def to_doc(document: Document, nlp: Language, **meta: str) -> Doc:
         # Whitespace that opens the text belongs to the first sentence.
         positions = (bisect_left(offsets, offset) for offset in document.sentence_starts)
         starts[[0, *(words[position] for position in positions if 0 < position < len(words))]] = 1
-        doc.from_array([SENT_START], starts.astype("uint64"))
+        doc.from_array([SENT_START], cast(Ints2d, starts.astype("uint64").reshape(-1, 1)))
     set_relations(doc, document.relations)
     doc.user_data[META] = {"id": document.id, **document.meta, **meta, **document.syntax}
     return doc
