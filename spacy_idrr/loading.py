@@ -15,7 +15,7 @@ def load_pipeline(model: str = "default", gpu_id: int = -1) -> Language:
             spacy.require_gpu(gpu_id)
         except ValueError as error:
             raise InputError(
-                f"Cannot use GPU {gpu_id}: {error}. Install the cuda12x or cuda13x extra."
+                f"Cannot use GPU {gpu_id}: {error}. It needs CuPy: see docs/api.md."
             ) from error
     if model in pretrained.NAMES:
         nlp = spacy.blank("en")

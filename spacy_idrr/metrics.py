@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 Counts = NDArray[np.float64]
-"""(..., gold class, predicted class)"""
+"""(..., gold class, predicted class). A further, last column counts the items that got no answer."""
+NO_ANSWER = "(no pair)"
 
 
 def settle(gold: Sequence[str], predicted: str) -> str:
@@ -22,14 +24,20 @@ class Confusion:
 
     @classmethod
     def of(
-        cls, golds: Sequence[Sequence[str]], predictions: Sequence[str], classes: Sequence[str] | None = None
+        cls, golds: Sequence[Sequence[str]], predictions: Sequence[str], columns: Sequence[str] = ()
     ) -> "Confusion":
+        """`columns` fixes the layout, so that the counts of several groups of items can be added."""
         pairs = [(settle(gold, guess), guess) for gold, guess in zip(golds, predictions, strict=True)]
-        names = tuple(classes or sorted({name for pair in pairs for name in pair}))
-        counts = np.zeros((len(names), len(names)))
+        names = sorted(set(columns or chain.from_iterable(pairs)), key=lambda name: (name == NO_ANSWER, name))
+        classes = tuple(name for name in names if name != NO_ANSWER)
+        counts = np.zeros((len(classes), len(names)))
         for gold, guess in pairs:
             counts[names.index(gold), names.index(guess)] += 1
-        return cls(names, counts)
+        return cls(classes, counts)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.classes, NO_ANSWER)[: self.counts.shape[1]]
 
     @property
     def accuracy(self) -> float:
@@ -49,18 +57,22 @@ def _ratio(part: Counts, whole: Counts) -> Counts:
     return part / np.maximum(whole, 1)
 
 
+def _predicted(counts: Counts) -> Counts:
+    return counts.sum(axis=-2)[..., : counts.shape[-2]]
+
+
 def accuracy(counts: Counts) -> Counts:
     return _ratio(np.trace(counts, axis1=-2, axis2=-1), counts.sum(axis=(-2, -1)))
 
 
 def prf(counts: Counts) -> tuple[Counts, Counts, Counts]:
-    right, gold, predicted = np.diagonal(counts, axis1=-2, axis2=-1), counts.sum(axis=-1), counts.sum(axis=-2)
+    right, gold, predicted = np.diagonal(counts, axis1=-2, axis2=-1), counts.sum(axis=-1), _predicted(counts)
     return _ratio(right, predicted), _ratio(right, gold), _ratio(2 * right, gold + predicted)
 
 
 def macro_f1(counts: Counts) -> Counts:
     """The mean over the classes that occur as gold or as a prediction, as scikit-learn takes it."""
-    occurring = (counts.sum(axis=-1) + counts.sum(axis=-2) > 0).sum(axis=-1)
+    occurring = (counts.sum(axis=-1) + _predicted(counts) > 0).sum(axis=-1)
     return _ratio(prf(counts)[2].sum(axis=-1), occurring)
 
 

@@ -77,7 +77,7 @@ PDTB3 = _flatten(
 )
 
 _CANONICAL = {sense.lower(): sense for sense in PDTB2 | PDTB3}
-_MISSPELLINGS = {"cmparison": "comparison", "-as-except": "-as-excpt"}
+_MISSPELLINGS = {"cmparison": "comparison", "-as-except": "-as-excpt", "arg2 as condition": "arg2-as-cond"}
 
 
 def canonical_sense(written: str) -> str | None:

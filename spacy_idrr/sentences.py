@@ -11,9 +11,8 @@ _CHUNK = re.compile(r"\S+")
 # sentencex never splits between paired marks, but the sentences of a quotation are related like any others.
 _PAIRED = re.compile(r"""["()\[\]«»*_]+|(?<!\w)'|'(?!\w)""")
 _QUOTED_END = re.compile(r"""(?:[!?…]|\.\.\.)["')\]»]+$""")
-_TAG = re.compile(
-    r"[a-z]|(?:[\w.]+ ){1,3}(?:said|says|asked|asks|cried|shouted|yelled|whispered|replied|called|exclaimed)\b"
-)
+_SPEAKING = "said|says|asked|asks|cried|shouted|yelled|whispered|replied|called|exclaimed"
+_TAG = re.compile(rf"[a-z]|(?:[\w.]+ ){{1,3}}(?:{_SPEAKING})\b")
 
 
 def find_sentences(text: str, start: int, end: int, lang: str) -> list[tuple[int, int]]:

@@ -20,7 +20,9 @@ def read_pdtb3(source: Path, tally: Tally, encoding: str | None) -> Iterator[Doc
     parts = gum.read_splits(repository) if repository else {}
     for name, text, paths in _texts(annotations, raw, encoding):
         rows = (row for path in paths for row in _rows(path, encoding))
-        meta = section_of(name) | gum.genre_of(name) | ({"split": parts[name]} if name in parts else {})
+        folder = paths[0].parent.name
+        section = section_of(name) or ({"section": folder} if re.fullmatch(r"\d\d", folder) else {})
+        meta = section | gum.genre_of(name) | ({"split": parts[name]} if name in parts else {})
         document = Document(name, text, relations_from(rows, text, tally), meta=meta)
         yield gum.restore(document, repository) if repository and document.relations else document
 

@@ -25,7 +25,7 @@ def _factors(outcome: Outcome) -> list[str]:
 
 
 class OutcomeHead(nn.Module):
-    """An outcome's logit sums a term for its type, one for each level of its sense and one for its connective."""
+    """An outcome's logit sums terms for its type, for each level of its sense and for its connective."""
 
     incidence: Tensor
 

@@ -1,5 +1,6 @@
 """Encoders from the Hugging Face hub, or from a folder in its layout."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,10 +20,10 @@ class AnyEncoder(nn.Module):
     def __init__(self, model: Any, *, masked: bool) -> None:
         super().__init__()
         self.model = model
-        self.shape = {"width": None, "masked": masked, "config": model.config.to_json_string(use_diff=False)}
         # Without its last projection, a masked-LM model returns the vectors that it would compare with words.
         decoder = model.get_output_embeddings() if masked else None
-        self.shape["width"] = decoder.in_features if decoder else model.config.hidden_size
+        width = decoder.in_features if decoder else model.config.hidden_size
+        self.shape = {"width": width, "masked": masked, "config": model.config.to_json_string(use_diff=False)}
         for parent in list(model.modules()):
             for name, child in parent.named_children():
                 if child is decoder:
@@ -32,8 +33,6 @@ class AnyEncoder(nn.Module):
 
     @classmethod
     def from_shape(cls, shape: dict[str, Any]) -> "AnyEncoder":
-        import json
-
         from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM
 
         config = AutoConfig.for_model(**json.loads(shape["config"]))
@@ -88,8 +87,9 @@ def load_encoder(
             model = AutoModel.from_pretrained(name, **options)
     except OSError as error:
         raise InputError(
-            f"Could not load the encoder {name!r}. It downloads from huggingface.co on first use, so check the "
-            f"name and the connection, or fill the cache (HF_HOME) on a machine that is online. Cause: {error}"
+            f"Could not load the encoder {name!r}. It downloads from huggingface.co on first use, so check "
+            "the name and the connection, or fill the cache (HF_HOME) on a machine that is online. "
+            f"Cause: {error}"
         ) from error
     finally:
         logging.set_verbosity(verbosity)

@@ -28,7 +28,7 @@ class PieceTokenizer:
     def from_transformers(
         cls, source: Any, *, max_pieces: int, masked: bool, segmented: bool
     ) -> "PieceTokenizer":
-        """With `masked`, the template is `Arg1 <mask>, Arg2`. Otherwise it is the encoder's own, for pairs."""
+        """With `masked`, the template is `Arg1 <mask>, Arg2`. Otherwise it is the encoder's own."""
         tokenizer = Tokenizer.from_str(source.backend_tokenizer.to_str())
         tokenizer.no_padding()
         tokenizer.no_truncation()

@@ -20,8 +20,8 @@ def load(name: str, *, lang: str = "en") -> CrossEncoder:
     if lang != "en":
         raise InputError(
             f"The packaged weights read English, and this pipeline's language is {lang!r}. Use an English "
-            f"pipeline, or train on your own data: convert it with `spacy-idrr convert --lang {lang}` and give "
-            "configs/cross_encoder.cfg an encoder for that language."
+            f"pipeline, or train on your own data: convert it with `spacy-idrr convert --lang {lang}` and "
+            "give configs/cross_encoder.cfg an encoder for that language."
         )
     path = FOLDER / f"{name}.safetensors"
     network = _load_adapter(path) if name == "accurate" else storage.from_bytes(path.read_bytes(), str(path))

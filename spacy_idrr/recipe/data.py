@@ -63,7 +63,7 @@ def as_annotated(documents: Iterable[Document], type: str | None = None) -> list
 
 
 def adjacent_sentences(documents: Iterable[Document]) -> Iterator[Sample]:
-    """Each two neighbouring sentences of a paragraph that a relation joins; an Explicit one if there is one."""
+    """Neighbouring sentences of a paragraph, with a relation that joins them; an Explicit one if any does."""
     for document in documents:
         starts = document.sentence_starts or []
         ends = [*starts[1:], len(document.text)]
@@ -130,10 +130,10 @@ def without_opening(text: Text, connective: str) -> Text | None:
 
 def vary(sample: Sample, rng: random.Random) -> Sample:
     """Sometimes hides an opening connective, and sometimes drops final stops, as the PDTB's arguments do."""
-    if sample.gold and sample.gold[0].in_text and rng.random() < 0.35:
-        if rest := without_opening(sample.arg2, sample.gold[0].connective or ""):
-            gold = tuple(outcome._replace(type="Implicit") for outcome in sample.gold)
-            sample = replace(sample, arg2=rest, gold=gold)
+    hide = sample.gold and sample.gold[0].in_text and rng.random() < 0.35
+    if hide and (rest := without_opening(sample.arg2, sample.gold[0].connective or "")):
+        gold = tuple(outcome._replace(type="Implicit") for outcome in sample.gold)
+        sample = replace(sample, arg2=rest, gold=gold)
     if rng.random() < 0.15:
         arg1, arg2 = (Text(argument.text.removesuffix(".")) for argument in sample.pair)
         sample = replace(sample, arg1=arg1, arg2=arg2)

@@ -5,10 +5,13 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import torch
+from thinc.util import get_torch_default_device
 from torch import Tensor
 
+from ..models import storage
 from ..models.cross_encoder import CrossEncoder
 from ..models.network import size
 from ..training.loss import distillation_loss, gold_loss
@@ -16,6 +19,7 @@ from .data import Sample
 
 logger = logging.getLogger(__name__)
 _SAVE_EVERY = 100
+T = TypeVar("T")
 
 Lesson = tuple[Sample, Tensor | None]
 """A pair, with a teacher's probabilities if it has no gold label."""
@@ -32,6 +36,8 @@ def fit(
     reports: int,
 ) -> None:
     """One pass over the lessons in order, with AdamW. The rate warms up, holds, and falls to zero."""
+    network.to(get_torch_default_device())
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(weights.values(), lr=rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     steps, done = len(lessons) // batch_size, 0
@@ -78,5 +84,11 @@ def _loss(network: CrossEncoder, batch: Sequence[Lesson]) -> Tensor:
     return loss
 
 
-def shuffled(samples: Sequence[Sample], rng: random.Random) -> list[Sample]:
-    return rng.sample(list(samples), len(samples))
+def shuffled(items: Sequence[T], rng: random.Random) -> list[T]:
+    return rng.sample(list(items), len(items))
+
+
+def save(network: CrossEncoder, path: Path) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(storage.to_bytes(network))
+    partial.replace(path)

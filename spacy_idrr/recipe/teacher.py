@@ -6,15 +6,19 @@ from pathlib import Path
 
 import torch
 
-from ..models import storage
 from ..models.cross_encoder import CrossEncoder
 from ..outcomes import Outcomes
 from .data import Data, Sample, vary
 from .dev import progress
-from .fit import fit, shuffled
+from .fit import fit, save, shuffled
 
 ENCODER = "FacebookAI/roberta-base"
+REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 MAX_PIECES = 96
+
+
+def collect_outcomes(data: Data) -> Outcomes:
+    return Outcomes.collect((sample.gold for sample in data.train), detailed=True)
 
 
 def epoch(samples: Sequence[Sample], rng: random.Random) -> Iterator[Sample]:
@@ -28,7 +32,7 @@ def epoch(samples: Sequence[Sample], rng: random.Random) -> Iterator[Sample]:
 def train_teacher(data: Data, output: Path, *, epochs: int) -> None:
     torch.manual_seed(0)
     rng = random.Random(0)
-    outcomes = Outcomes.collect((sample.gold for sample in data.train), detailed=True)
+    outcomes = collect_outcomes(data)
     pairs = [sample.pair for sample in data.train]
     network = CrossEncoder.create(
         pairs, outcomes, encoder=ENCODER, rank=16, frozen_layers=3, max_pieces=MAX_PIECES
@@ -42,4 +46,4 @@ def train_teacher(data: Data, output: Path, *, epochs: int) -> None:
         report=lambda: progress(network, data),
         reports=3,
     )
-    output.write_bytes(storage.to_bytes(network))
+    save(network, output)

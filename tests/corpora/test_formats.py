@@ -46,7 +46,7 @@ def test_gum_regains_spacing_sentences_and_paragraphs(render, text, inner):
         "Its",
         "Bec",
     ]
-    assert document.meta == {"genre": "news", "split": "dev"}
+    assert document.meta == {"genre": "news", "split": "dev", "section": "00"}
 
 
 def test_fused_words_keep_their_written_form(tmp_path):
