@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
@@ -55,6 +55,26 @@ class Batch(NamedTuple):
     pairs: Sequence[DocPair]
 
 
+def batch_of(pairs: Sequence[DocPair], upstream: Sequence[Any] = ()) -> Batch:
+    """Runs the `upstream` components on a copy of each Doc that lacks their output."""
+    docs = {doc: doc for doc in (arg1.doc for arg1, _ in pairs)}
+    if not upstream:
+        return Batch(list(docs), pairs)
+    unread = [doc for doc in docs if not _has_transformer_output(doc)]
+    copies = [Doc(doc.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc]) for doc in unread]
+    for component in upstream:
+        copies = list(component.pipe(copies))
+    docs.update(zip(unread, copies, strict=True))
+    moved = [(DocArgument(docs[a.doc], a.offsets), DocArgument(docs[b.doc], b.offsets)) for a, b in pairs]
+    return Batch(list(docs.values()), moved)
+
+
+def _has_transformer_output(doc: Doc) -> bool:
+    """Merging tokens after the transformer leaves its alignment out of date."""
+    alignment = getattr(doc._.trf_data, "align", None) if Doc.has_extension("trf_data") else None
+    return alignment is not None and len(alignment.lengths) == len(doc)
+
+
 def pair_of(relation: Annotation, doc: Doc) -> DocPair:
     """The relation's arguments in `doc`. A corpus keeps an explicit connective apart; here it joins Arg2."""
     ranges = sorted((*relation.arg2_spans, *relation.connective_spans))
@@ -104,7 +124,11 @@ class Explanation(NamedTuple):
         arg1, arg2 = pair
         alignment = None
         if weights.alignment is not None:
-            columns = zip(*([w for _, w in arg2.by_token(row)] for row in weights.alignment), strict=True)
-            rows = zip(*([w for _, w in arg1.by_token(column)] for column in columns), strict=True)
-            alignment = [list(row) for row in rows]
+            span1, span2 = (covering_span(argument.doc, argument.offsets) for argument in pair)
+            # The tokens of a long Arg1 that the network did not read share one row of zeros.
+            alignment = [[0.0] * len(span2)] * len(span1)
+            for i, row in zip(arg1.token_indices, weights.alignment, strict=True):
+                if any(row):
+                    cells = zip(alignment[i - span1.start], arg2.by_token(row), strict=True)
+                    alignment[i - span1.start] = [before + weight for before, (_, weight) in cells]
         return cls(arg1.by_token(weights.arg1), arg2.by_token(weights.arg2), alignment)

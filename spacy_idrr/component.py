@@ -17,10 +17,10 @@ from thinc.api import Model, Optimizer, xp2torch
 from thinc.types import Floats2d
 
 from . import pretrained
-from .arguments import Batch, DocArgument, DocPair, Explanation, pair_of, place_pair
+from .arguments import Batch, DocArgument, DocPair, Explanation, batch_of, pair_of, place_pair
 from .errors import InputError
 from .models.architectures import PACKAGED
-from .models.glue import RelationModel, shim_of, to_floats
+from .models.glue import RelationModel, as_read, shim_of, to_floats
 from .models.network import Network
 from .outcomes import Gold, Outcomes, Prediction, find_connective
 from .pairing import Pairing
@@ -32,6 +32,9 @@ from .training.loss import class_weights, gold_loss, log_probabilities
 
 _PAIRS_AT_A_TIME = 4096
 
+Solver = Callable[["ImplicitRelation", Sequence[DocPair], Sequence[Gold]], float]
+"""Changes the weights for a batch in place of spaCy's optimizer, and returns the loss."""
+
 
 @Language.factory(
     "implicit_relation",
@@ -42,6 +45,7 @@ _PAIRS_AT_A_TIME = 4096
         "types": ["Implicit"],
         "entrel_as_expansion": False,
         "reweight": False,
+        "solver": None,
         "model": {"@architectures": "spacy-idrr.Packaged.v1"},
         "pairing": {"@misc": "spacy-idrr.adjacent_sentences.v1"},
         "scorer": {"@scorers": "spacy-idrr.relation_scorer.v1"},
@@ -57,12 +61,21 @@ def make_implicit_relation(
     types: list[str],
     entrel_as_expansion: bool,
     reweight: bool,
+    solver: Callable | None,
     pairing: Callable,
     scorer: Callable,
 ) -> "ImplicitRelation":
     task = LabelSet(label_set, tuple(types), entrel_as_expansion)
     return ImplicitRelation(
-        nlp, model, name, weights=weights, label_set=task, reweight=reweight, pairing=pairing, scorer=scorer
+        nlp,
+        model,
+        name,
+        weights=weights,
+        label_set=task,
+        reweight=reweight,
+        solver=solver,
+        pairing=pairing,
+        scorer=scorer,
     )
 
 
@@ -80,11 +93,13 @@ class ImplicitRelation(TrainablePipe):
         reweight: bool,
         pairing: Pairing,
         scorer: Scorer,
+        solver: Solver | None = None,
     ) -> None:
         super().__init__(nlp.vocab, model, name)
         self.nlp = nlp
         self.label_set = label_set
         self.reweight = reweight
+        self.solver = solver
         self.pairing = pairing
         self.scorer = scorer
         if weights not in pretrained.NAMES:
@@ -111,6 +126,13 @@ class ImplicitRelation(TrainablePipe):
             return pretrained.LABELS if shim.fallback else ()
         return self.network.outcomes.labels
 
+    @property
+    def _upstream(self) -> list[Any]:
+        """The components that the model listens to."""
+        return [
+            pipe for _, pipe in self.nlp.components if self.name in getattr(pipe, "listening_components", ())
+        ]
+
     def predict(self, docs: Iterable[Doc]) -> list[list[Annotation]]:
         argument = cache(lambda doc, part: DocArgument(doc, (part,)))
         pairs = [[(argument(doc, one), argument(doc, two)) for one, two in self.pairing(doc)] for doc in docs]
@@ -136,7 +158,7 @@ class ImplicitRelation(TrainablePipe):
         predictions = []
         for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
             some = pairs[start : start + _PAIRS_AT_A_TIME]
-            logits = xp2torch(self.model.predict(Batch(list(dict.fromkeys(a.doc for a, _ in some)), some)))
+            logits = xp2torch(self.model.predict(batch_of(some, self._upstream)))
             possible = outcomes.possible([arg2.text for _, arg2 in some], task)
             predictions += outcomes.decode(log_probabilities(logits, possible).exp().cpu().numpy())
         return predictions
@@ -145,16 +167,13 @@ class ImplicitRelation(TrainablePipe):
         """How much each token of the arguments counted towards the relation's label."""
         pair = pair_of(relation, relation.doc)
         chosen = self.network.outcomes.under(relation.label)
-        return Explanation.of(pair, self.network.eval().explain(pair, chosen))
+        (read,) = as_read(self.model, batch_of([pair], self._upstream)).pairs
+        return Explanation.of(pair, self.network.eval().explain(read, chosen))
 
     def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        fit: Callable | None = None,
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        """Makes weights for the examples' labels. `fit(pipe, examples)` can train them before spaCy does."""
+        """Makes weights for the examples' labels."""
         validate_get_examples(get_examples, "ImplicitRelation.initialize")
         examples = list(get_examples())
         shim = shim_of(self.model)
@@ -170,8 +189,6 @@ class ImplicitRelation(TrainablePipe):
                 f"{self.name!r} as it is while other components train, list it in `frozen_components`."
             )
         self.model.initialize(X=batch, Y=Outcomes.collect(golds, detailed=shim.detailed))  # type: ignore[arg-type]
-        if fit:
-            fit(self, examples)
 
     def update(
         self,
@@ -188,14 +205,24 @@ class ImplicitRelation(TrainablePipe):
         validate_examples(examples, "ImplicitRelation.update")
         batch, golds = gold_pairs(examples, self.label_set)
         if golds:
-            self.network.begin_training()
-            logits, backprop = self.model.begin_update(batch)
-            loss, gradient = self._loss(batch, golds, logits)
-            backprop(gradient)
-            if sgd:
-                self.finish_update(sgd)
-            losses[self.name] += loss
+            losses[self.name] += self.learn(batch, golds, sgd)
+        elif self._upstream and any(map(len, batch.docs)):
+            # A shared encoder applies the other components' gradients only once its last listener answers.
+            nothing, backprop = self.model.begin_update(batch)
+            backprop(nothing)
         return losses
+
+    def learn(self, batch: Batch, golds: Sequence[Gold], sgd: Optimizer | None = None) -> float:
+        """`update`, for pairs that are already cut from their Docs. Returns the loss."""
+        self.network.begin_training()
+        if self.solver:
+            return self.solver(self, batch.pairs, golds)
+        logits, backprop = self.model.begin_update(batch)
+        loss, gradient = self._loss(batch, golds, logits)
+        backprop(gradient)
+        if sgd:
+            self.finish_update(sgd)
+        return loss
 
     def get_loss(self, examples: Iterable[Example], scores: Floats2d) -> tuple[float, Floats2d]:
         return self._loss(*gold_pairs(list(examples), self.label_set), scores)

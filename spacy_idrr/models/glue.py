@@ -20,6 +20,8 @@ from .network import Network, Pair
 
 RelationModel = Model[Batch, Floats2d]
 Create = Callable[[Sequence[Pair], Outcomes], Network]
+AS_READ = "as_read"
+"""A model that changes the arguments before its network reads them keeps that function in this attribute."""
 
 
 class NetworkShim(Shim):
@@ -109,6 +111,10 @@ def wrap(name: str, create: Create, *, detailed: bool = False) -> RelationModel:
 
 def shim_of(model: Model) -> NetworkShim:
     return next(shim for node in model.walk() for shim in node.shims if isinstance(shim, NetworkShim))
+
+
+def as_read(model: RelationModel, batch: Batch) -> Batch:
+    return model.attrs[AS_READ](model, batch) if AS_READ in model.attrs else batch
 
 
 def _init(model: RelationModel, X: Batch, Y: Outcomes) -> None:

@@ -19,12 +19,15 @@ _HEADER = "__header__"
 # Files name their network by these keys, so a class can move without breaking what users have saved.
 NETWORKS = {
     "cross_encoder": "cross_encoder.CrossEncoder",
+    "pooled_attention": ".papers.pooled.PooledAttention",
+    "contextual_attention": ".papers.listener.ContextualAttention",
+    "encoder_decoder": ".papers.encoder_decoder.EncoderDecoder",
 }
 
 
 def network_class(kind: str) -> type[Network]:
     module, name = NETWORKS[kind].rsplit(".", 1)
-    return getattr(import_module(f"{__package__}.{module}"), name)
+    return getattr(import_module(f".{module}", __package__), name)
 
 
 def pack(header: dict[str, Any], tensors: dict[str, Tensor]) -> bytes:

@@ -42,11 +42,17 @@ def gold_pairs(examples: Sequence[Example], task: LabelSet) -> tuple[Batch, list
 
 @registry.readers("spacy-idrr.Pairs.v1")
 def make_pair_reader(
-    path: Path | None, component: str = "implicit_relation", balance: bool = False, seed: int = 0
+    path: Path | None,
+    component: str = "implicit_relation",
+    balance: bool = False,
+    seed: int = 0,
+    separator: str = "\n\n",
 ) -> Callable[[Language], Iterator[Example]]:
     """An Example for each relation in the component's task, so that a batch size counts pairs.
 
     With `balance`, a one-against-all task gets equally many pairs of both classes, drawn at random.
+    As two paragraphs, the arguments give the pipeline no pair of its own to label before it is scored. A model
+    that reads the whole Doc needs a space as the `separator`, as in running text.
     """
     examples: list[Example] = []
 
@@ -65,27 +71,26 @@ def make_pair_reader(
                     f"{path} has no {' or '.join(task.types)} relations in the set {task.name!r}."
                 )
             if balance and task.positive:
-                relations = _balanced(relations, task, random.Random(seed))
-            examples.extend(_example(relation, nlp) for relation in relations)
+                relations = balanced(relations, task, random.Random(seed))
+            examples.extend(_example(relation, nlp, separator) for relation in relations)
         # Evaluation runs the pipeline over copies, so these can be used again.
         return iter(examples)
 
     return read
 
 
-def _balanced(relations: list[Relation], task: LabelSet, rng: random.Random) -> list[Relation]:
+def balanced(relations: list[Relation], task: LabelSet, rng: random.Random) -> list[Relation]:
     sides = [
         [r for r in relations if (gold_of(r, task)[0].name == OTHER) == other] for other in (False, True)
     ]
     return [relation for side in sides for relation in rng.sample(side, min(map(len, sides)))]
 
 
-def _example(relation: Relation, nlp: Language) -> Example:
+def _example(relation: Relation, nlp: Language, separator: str) -> Example:
     arg1, arg2 = (text_at(relation.doc, argument.offsets) for argument in pair_of(relation, relation.doc))
-    # As two paragraphs, the arguments give the pipeline no pair of its own to label before it is scored.
-    predicted = nlp.make_doc(f"{arg1}\n\n{arg2}")
+    predicted = nlp.make_doc(f"{arg1}{separator}{arg2}")
     reference = predicted.copy()
-    second = len(arg1) + 2
+    second = len(arg1) + len(separator)
     offsets = {"arg1_spans": ((0, len(arg1)),), "arg2_spans": ((second, second + len(arg2)),)}
     set_relations(reference, [replace(relation, **offsets, connective_spans=())])  # type: ignore[arg-type]
     return Example(predicted, reference)
