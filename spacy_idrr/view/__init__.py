@@ -1,0 +1,5 @@
+"""Relations as an HTML page."""
+
+from .page import Page, render
+
+__all__ = ["Page", "render"]
