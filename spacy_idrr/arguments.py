@@ -127,8 +127,10 @@ class Explanation(NamedTuple):
             span1, span2 = (covering_span(argument.doc, argument.offsets) for argument in pair)
             # The tokens of a long Arg1 that the network did not read share one row of zeros.
             alignment = [[0.0] * len(span2)] * len(span1)
+            distinct = {id(row): row for row in weights.alignment}
+            read = {key for key, row in distinct.items() if any(row)}
             for i, row in zip(arg1.token_indices, weights.alignment, strict=True):
-                if any(row):
+                if id(row) in read:
                     cells = zip(alignment[i - span1.start], arg2.by_token(row), strict=True)
                     alignment[i - span1.start] = [before + weight for before, (_, weight) in cells]
         return cls(arg1.by_token(weights.arg1), arg2.by_token(weights.arg2), alignment)

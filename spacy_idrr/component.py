@@ -106,7 +106,7 @@ class ImplicitRelation(TrainablePipe):
             raise InputError(f"Unknown weights {weights!r}. Choose from: {', '.join(pretrained.NAMES)}.")
         if model.name == PACKAGED:
             shim = shim_of(model)
-            shim.fallback = partial(pretrained.load, weights, lang=nlp.lang)
+            shim.fallback = partial(pretrained.load, weights, lang=nlp.lang or "xx")
             shim.create = partial(shim.create, weights=weights, lang=nlp.lang)  # type: ignore[call-arg]
         elif weights != "default":
             raise InputError(f"weights = {weights!r} cannot go with another `model`. Remove one of the two.")

@@ -6,6 +6,12 @@ import typer
 
 from ..errors import InputError
 from .convert import convert
+from .evaluate import evaluate
+from .predict import predict
+from .profile import profile
+from .reproduce import reproduce
+from .vectors import vectors
+from .view import view
 
 app = typer.Typer(
     name="spacy-idrr",
@@ -15,11 +21,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback()(lambda: None)
+app.command()(predict)
+app.command()(profile)
+app.command()(view)
 app.command()(convert)
+app.command()(evaluate)
+app.command()(vectors)
+app.command()(reproduce)
 
 
 def main() -> None:
+    run(app)
+
+
+def run(commands: typer.Typer) -> None:
     try:
-        app()
+        commands()
     except InputError as error:
         sys.exit(f"Error: {error}")

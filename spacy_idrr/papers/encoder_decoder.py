@@ -25,7 +25,7 @@ State = list[Tensor]
 
 
 class Decoder(nn.Module):
-    """A recurrent cell that reads a word and the last context, then attends to the encoder's states (eq. 4)."""
+    """A cell that reads a word and the last context, then attends to the encoder's states (eq. 4)."""
 
     def __init__(self, cell: str, word_width: int, width: int, attention_width: int) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ from .vectors import Vectors
 
 
 def count_words(pairs: Sequence[Pair]) -> dict[str, int]:
-    """Lower-cased, commonest first. Ties go by spelling: in text order, rare words would spell out sentences."""
+    """Lower-cased, commonest first. Ties go by spelling: in text order, rare words would form sentences."""
     counts = Counter(word.lower() for pair in pairs for argument in pair for word in argument.words)
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 

@@ -51,8 +51,8 @@ def make_pair_reader(
     """An Example for each relation in the component's task, so that a batch size counts pairs.
 
     With `balance`, a one-against-all task gets equally many pairs of both classes, drawn at random.
-    As two paragraphs, the arguments give the pipeline no pair of its own to label before it is scored. A model
-    that reads the whole Doc needs a space as the `separator`, as in running text.
+    As two paragraphs, the arguments give the pipeline no pair of its own to label before it is scored.
+    A model that reads the whole Doc needs a space as the `separator`, as in running text.
     """
     examples: list[Example] = []
 
