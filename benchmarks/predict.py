@@ -8,17 +8,18 @@ loading the model, and leave out Python's imports. Needs Linux or macOS.
 
 import argparse
 import json
-import multiprocessing
+import pickle
 import random
 import resource
+import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
+import srsly
 
 from spacy_idrr.bulk import Corpus, Workers, predict_corpus
 from spacy_idrr.bulk.inputs import Reader
@@ -58,13 +59,15 @@ def timed(run: Pass, source: Path, options: argparse.Namespace) -> tuple[float, 
     pairs = run(source, options)
     rate = pairs / (time.perf_counter() - start)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{run.__name__:8}{pairs:8,} pairs{rate:8.1f} pairs/s{peak:7.0f} MiB", flush=True)
+    print(f"{run.__name__:8}{pairs:8,} pairs{rate:8.1f} pairs/s{peak:7.0f} MiB", file=sys.stderr)
     return rate, peak
 
 
 def in_fresh_process(function: Callable, *arguments: object) -> tuple[float, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-        return executor.submit(function, *arguments).result()
+    """Not through multiprocessing, whose workers the component limits to one thread."""
+    script = "import pickle, sys; f, a = pickle.load(sys.stdin.buffer); pickle.dump(f(*a), sys.stdout.buffer)"
+    task = srsly.pickle_dumps((function, arguments))
+    return pickle.loads(subprocess.run([sys.executable, "-c", script], input=task, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def main() -> None:

@@ -33,7 +33,7 @@ class TableRow:
 
     def get(self, *names: str) -> Any:
         """The first filled cell of these columns, or None. Names ignore case, spaces, `_` and `-`."""
-        return next((cell for name in names if (cell := self.cells.get(_key(name))) not in (None, "")), None)
+        return next((cell for name in names if (cell := self.cells.get(column_key(name))) not in (None, "")), None)
 
 
 def table_format(path: Path) -> str | None:
@@ -101,14 +101,14 @@ _CellsOrProblem = dict[str, Any] | str
 
 
 @lru_cache(maxsize=1024)
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).lower()
 
 
 def _missing(required: Required, keys: Iterable[str]) -> list[str]:
     present = set(keys)
     choices = ((names,) if isinstance(names, str) else names for names in required)
-    return [" or ".join(names) for names in choices if present.isdisjoint(map(_key, names))]
+    return [" or ".join(names) for names in choices if present.isdisjoint(map(column_key, names))]
 
 
 def _json_object(line: str, required: Required) -> _CellsOrProblem:
@@ -118,7 +118,7 @@ def _json_object(line: str, required: Required) -> _CellsOrProblem:
         return f"not valid JSON ({getattr(error, 'msg', error)}). Expected one object a line."
     if not isinstance(value, dict):
         return "expected one JSON object a line."
-    cells = {_key(name): cell for name, cell in value.items()}
+    cells = {column_key(name): cell for name, cell in value.items()}
     if missing := _missing(required, cells):
         return f"no field named {missing[0]}. Found: {', '.join(value) or 'none'}."
     return cells
@@ -159,7 +159,7 @@ class _Delimited:
             first = first or line.strip()
             for separator in separators:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                header = list(map(_key, cells))
+                header = list(map(column_key, cells))
                 missing = min(missing, _missing(required, header), key=len)
                 if any(header) and not missing:
                     return separator, header
@@ -169,7 +169,7 @@ class _Delimited:
 
     def _repeats_header(self, cells: list[str]) -> bool:
         short = len(cells) == len(self._header) > 1 and len(cells[0]) < 100
-        return short and all(_key(cell) == key for cell, key in zip(cells, self._header, strict=True))
+        return short and all(column_key(cell) == key for cell, key in zip(cells, self._header, strict=True))
 
     def _next_line(self) -> tuple[int, str] | None:
         return self._unread.popleft() if self._unread else next(self._lines, None)

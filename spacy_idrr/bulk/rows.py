@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..tables import _key
+from ..tables import column_key
 from .labelling import Document
 
 Row = dict[str, Any]
@@ -26,14 +26,14 @@ _RELATION: Columns = {
 
 def kept_name(column: str) -> str:
     """The name of an input column in the output: `label` becomes `input_label`, since rows have their own."""
-    taken = _key(column) in map(_key, {**_DOCUMENT, **_RELATION}) or _key(column).startswith("score")
+    taken = column_key(column) in map(column_key, {**_DOCUMENT, **_RELATION}) or column_key(column).startswith("score")
     return f"input_{column}" if taken else column
 
 
 def flat_columns(keep: Sequence[str], labels: Sequence[str]) -> Columns:
     """For tables, where `scores` becomes a column for each label."""
     kept = [kept_name(column) for column in keep]
-    if len(set(map(_key, kept))) < len(kept):
+    if len(set(map(column_key, kept))) < len(kept):
         raise InputError(f"--keep names a column twice: {', '.join(keep)}.")
     columns = {**_DOCUMENT, **dict.fromkeys(kept, str)}
     for name, kind in _RELATION.items():

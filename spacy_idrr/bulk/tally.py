@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..senses import CLASSES, SENSELESS_TYPES
-from ..tables import TableRow, _key, read_table, table_format
+from ..tables import TableRow, column_key, read_table, table_format
 from .inputs import cell_text
 from .outputs import unescape_formula
 from .rows import SCORE_PREFIX, kept_name
@@ -18,7 +18,7 @@ Category = tuple[str, str]
 """A kind and a label."""
 
 _REQUIRED = ("doc_id", "doc_number", "doc_pairs", "type")
-_LABEL_OF_KEY = {_key(label): label for label in (*CLASSES, *SENSELESS_TYPES)}
+_LABEL_OF_KEY = {column_key(label): label for label in (*CLASSES, *SENSELESS_TYPES)}
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def read_tallies(path: Path, by: str | None, encoding: str | None) -> list[Tally
         return cell_text(unescape_formula(row.get(column)) if quoted else row.get(column))
 
     for row in _read(path, encoding):
-        if group and _key(group) not in row.cells:
+        if group and column_key(group) not in row.cells:
             raise InputError(f"{path} has no column named {group}. `predict --keep {by}` carries it along.")
         try:
             number = int(row.get("doc_number"))
@@ -85,7 +85,7 @@ def read_tallies(path: Path, by: str | None, encoding: str | None) -> list[Tally
 
 
 def _scores(row: TableRow) -> dict[str, float]:
-    prefix = _key(SCORE_PREFIX)
+    prefix = column_key(SCORE_PREFIX)
     scores = row.get("scores") or {
         _LABEL_OF_KEY.get(key[len(prefix) :], key[len(prefix) :].title()): float(cell)
         for key, cell in row.cells.items()
@@ -109,6 +109,6 @@ def _read(path: Path, encoding: str | None) -> Iterator[TableRow]:
                 raise InputError(f"{path} has no column named {missing[0]}, so `predict` did not write it.")
             rows = (row for batch in file.iter_batches(2048) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
-                yield TableRow(f"{path}, row {number}", number, {_key(name): row[name] for name in row})
+                yield TableRow(f"{path}, row {number}", number, {column_key(name): row[name] for name in row})
     except (ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error

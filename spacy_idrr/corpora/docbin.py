@@ -66,7 +66,7 @@ def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
         raise InputError(f"{path} holds no .spacy files. Make them with `spacy-idrr convert`.")
     has_relations = False
     for file in files:
-        for doc in _load(file).get_docs(vocab):
+        for doc in load_docbin(file).get_docs(vocab):
             has_relations = has_relations or bool(get_relations(doc))
             yield doc
     if not has_relations:
@@ -76,7 +76,7 @@ def read_docs(path: Path | str, vocab: Vocab) -> Iterator[Doc]:
         )
 
 
-def _load(file: Path) -> DocBin:
+def load_docbin(file: Path) -> DocBin:
     try:
         return DocBin(store_user_data=True).from_disk(file)
     except OSError as error:

@@ -71,7 +71,7 @@ def train_vectors(
 
 
 def _paragraphs(source: Path, encoding: str | None) -> Iterator[str]:
-    from ..corpora.docbin import _load as load_docbin  # Unlike `read_docs`, it asks for no relations.
+    from ..corpora.docbin import load_docbin as load_docbin  # Unlike `read_docs`, it asks for no relations.
     from ..corpora.files import find_files
 
     if not source.exists():
