@@ -28,7 +28,7 @@ vars:
   # For `pretrain`
   gum: "assets/gdtb"
   labelled: "assets/model-labelled/pairs.jsonl.gz"
-  distilled_pairs: 40000
+  distilled_pairs: 36000
 
 directories: ["corpus", "metrics", "packages", "training", "vectors"]
 

@@ -67,7 +67,9 @@ def in_fresh_process(function: Callable, *arguments: object) -> tuple[float, flo
     """Not through multiprocessing, whose workers the component limits to one thread."""
     script = "import pickle, sys; f, a = pickle.load(sys.stdin.buffer); pickle.dump(f(*a), sys.stdout.buffer)"
     task = srsly.pickle_dumps((function, arguments))
-    return pickle.loads(subprocess.run([sys.executable, "-c", script], input=task, stdout=subprocess.PIPE, check=True).stdout)
+    return pickle.loads(
+        subprocess.run([sys.executable, "-c", script], input=task, stdout=subprocess.PIPE, check=True).stdout
+    )
 
 
 def main() -> None:

@@ -14,9 +14,7 @@ def load_pipeline(model: str = "default", gpu_id: int = -1) -> Language:
         try:
             spacy.require_gpu(gpu_id)
         except ValueError as error:
-            raise InputError(
-                f"Cannot use GPU {gpu_id}: {error}. It needs CuPy: see docs/api.md."
-            ) from error
+            raise InputError(f"Cannot use GPU {gpu_id}: {error}. See docs/api.md.") from error
     if model in pretrained.NAMES:
         nlp = spacy.blank("en")
         nlp.add_pipe("implicit_relation", config={"weights": model})

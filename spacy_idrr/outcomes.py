@@ -64,11 +64,15 @@ def make_gold(type: str, senses: Sequence[str], connectives: Sequence[str] = ())
 
 
 class Outcomes:
-    """The outcomes of one network, in column order, with how often each was seen in training."""
+    """The outcomes of one network, in column order, with how often each was seen in training.
 
-    def __init__(self, items: Iterable[Sequence], counts: Iterable[float]) -> None:
+    The `temperature` calibrates the labels' probabilities, and changes no decision.
+    """
+
+    def __init__(self, items: Iterable[Sequence], counts: Iterable[float], temperature: float = 1.0) -> None:
         self.items = [Outcome(*item) for item in items]
         self.counts = list(counts)
+        self.temperature = temperature
         self.labels = tuple(sorted({item.label for item in self.items}))
         self.classes = tuple(sorted({item.name for item in self.items}))
         self.types = np.array([item.type for item in self.items])
@@ -106,8 +110,12 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.items)
 
-    def to_json(self) -> dict[str, list]:
-        return {"items": [list(item) for item in self.items], "counts": self.counts}
+    def to_json(self) -> dict[str, object]:
+        return {
+            "items": [list(item) for item in self.items],
+            "counts": self.counts,
+            "temperature": self.temperature,
+        }
 
     def possible(self, arg2_texts: Sequence[str], task: LabelSet | None = None) -> Mask:
         """(pairs, outcomes): those in the task whose connective, if explicit, stands in Arg2."""
@@ -153,19 +161,37 @@ class Outcomes:
     def decode(self, probabilities: NDArray[np.float32]) -> list[Prediction]:
         """Picks the likeliest label, then the likeliest type, sense and connective under each choice."""
         predictions = []
-        for row, scores in zip(probabilities, probabilities @ self.label_matrix, strict=True):
-            columns = np.flatnonzero(self.label_matrix[:, scores.argmax()] & (row > 0))
+        totals = probabilities.astype(np.float64) @ self.label_matrix
+        for row, label, scores in zip(
+            probabilities, totals.argmax(axis=1), self._calibrated(totals), strict=True
+        ):
+            columns = np.flatnonzero(self.label_matrix[:, label] & (row > 0))
             options = list(zip([self.items[i] for i in columns], row[columns].tolist(), strict=True))
             for key in _DECISIONS:
                 if len(options) > 1:
-                    totals: dict[object, float] = {}
+                    sums: dict[object, float] = {}
                     for outcome, probability in options:
-                        totals[key(outcome)] = totals.get(key(outcome), 0.0) + probability
-                    best = max(totals, key=totals.__getitem__)
+                        sums[key(outcome)] = sums.get(key(outcome), 0.0) + probability
+                    best = max(sums, key=sums.__getitem__)
                     options = [option for option in options if key(option[0]) == best]
             rounded = (round(score, 6) for score in scores.tolist())
             predictions.append(Prediction(options[0][0], dict(zip(self.labels, rounded, strict=True))))
         return predictions
+
+    def _calibrated(self, totals: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Softens towards the labels' frequencies, since equal shares would inflate the rare ones.
+
+        Labels that this lifts past the chosen one share their probability with it, so that it stays on top.
+        """
+        if self.temperature == 1:
+            return totals
+        frequencies = np.array(self.counts) @ self.label_matrix
+        scores = frequencies * (totals / frequencies) ** (1 / self.temperature)
+        chosen = np.eye(len(self.labels), dtype=bool)[totals.argmax(axis=1)]
+        pooled = scores >= scores[chosen][:, None]
+        level = (scores * pooled).sum(axis=1, keepdims=True) / pooled.sum(axis=1, keepdims=True)
+        scores = np.where(pooled, level, scores) * (1 + 1e-4 * chosen)
+        return scores / scores.sum(axis=1, keepdims=True)
 
 
 _DECISIONS = (

@@ -33,7 +33,9 @@ class TableRow:
 
     def get(self, *names: str) -> Any:
         """The first filled cell of these columns, or None. Names ignore case, spaces, `_` and `-`."""
-        return next((cell for name in names if (cell := self.cells.get(column_key(name))) not in (None, "")), None)
+        return next(
+            (cell for name in names if (cell := self.cells.get(column_key(name))) not in (None, "")), None
+        )
 
 
 def table_format(path: Path) -> str | None:

@@ -1,9 +1,12 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import spacy
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from spacy.training import Example
 from thinc.api import Adam
 
@@ -189,3 +192,12 @@ def test_known_misspellings_are_read_and_others_are_not():
     assert canonical_sense("Cmparison.Concession ") == "Comparison.Concession"
     assert canonical_sense("expansion.exception.arg2-as-except") == "Expansion.Exception.Arg2-as-excpt"
     assert canonical_sense("Expansion.Elaboration") is None
+
+
+@given(st.lists(st.floats(0.001, 1), min_size=3, max_size=3, unique=True), st.floats(0.5, 3))
+def test_calibration_changes_no_label_and_keeps_it_on_top(weights, temperature):
+    items, row = [("Implicit", name, None) for name in "ABC"], np.array([weights]) / sum(weights)
+    ((outcome, scores),) = Outcomes(items, [90, 9, 1], temperature).decode(row)
+    assert outcome.sense == "ABC"[row.argmax()]
+    assert scores[outcome.sense] == max(scores.values())
+    assert sum(scores.values()) == pytest.approx(1, abs=1e-5)

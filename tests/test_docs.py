@@ -19,7 +19,9 @@ def blocks(path, language):
 def folder(root, tmp_path, monkeypatch):
     """Holds the files that the examples name."""
     monkeypatch.chdir(tmp_path)
-    rows = [f"{n},{n % 2},{text},{text}" for n in range(4) for text in [f"It rained {n} times. We stayed in."]]
+    rows = [
+        f"{n},{n % 2},{text},{text}" for n in range(4) for text in [f"It rained {n} times. We stayed in."]
+    ]
     (tmp_path / "essays.csv").write_text("\n".join(["id,grade,text,essay", *rows]))
     shutil.copytree(root / "assets/sample", "gum")
     for name in ("sample", "gdtb"):
@@ -41,7 +43,11 @@ def test_python_examples_run(root, folder, page):
 @pytest.mark.parametrize("page", ["README.md", "docs/cli.md"])
 def test_commands_on_essays_run(root, folder, page):
     lines = [line for block in blocks(root / page, "sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True) for line in lines if re.match(r"spacy-idrr \w+ (essays.csv|rel)", line)]
+    commands = [
+        shlex.split(line, comments=True)
+        for line in lines
+        if re.match(r"spacy-idrr \w+ (essays.csv|rel)", line)
+    ]
     assert commands
     for command in commands:
         result = CliRunner().invoke(app, command[1:])
@@ -51,7 +57,9 @@ def test_commands_on_essays_run(root, folder, page):
 
 def test_links_lead_somewhere(root):
     for page in [root / "README.md", *root.glob("docs/*.md"), *root.glob("spacy_idrr/**/*.md")]:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
             path = page.parent / target if target else page
             assert path.exists(), f"{page}: {target}"
             if anchor:

@@ -38,9 +38,13 @@ def test_the_default_weights_give_the_same_labels(pairs):
 
 @pytest.mark.parametrize("name", ["cross_encoder", "scnn", "c_fullatt", "ca", "csa"])
 @pytest.mark.parametrize("devices", [("cuda", "cpu"), ("cpu", "cuda")])
-def test_a_pipeline_saved_on_one_device_loads_on_the_other(root, train, tiny_config, pairs, tmp_path, name, devices):
+def test_a_pipeline_saved_on_one_device_loads_on_the_other(
+    root, train, tiny_config, pairs, tmp_path, name, devices
+):
     use = {"cuda": spacy.require_gpu, "cpu": require_cpu}
-    model = load_config(root / f"configs/{name}.cfg", interpolate=True)["components"]["implicit_relation"]["model"]
+    model = load_config(root / f"configs/{name}.cfg", interpolate=True)["components"]["implicit_relation"][
+        "model"
+    ]
     use[devices[0]]()
     nlp = train(tiny_config if name == "cross_encoder" else {"model": model})
     expected = classify(nlp, pairs, devices[0])

@@ -46,7 +46,9 @@ def test_the_files_keep_to_their_sizes_and_labels():
         assert {(sense or type).split(".")[0] for type, sense, _ in items} == set(pretrained.LABELS)
 
 
-@pytest.mark.parametrize(("weights", "least"), [("default", 80), pytest.param("accurate", 90, marks=needs_hub)])
+@pytest.mark.parametrize(
+    ("weights", "least"), [("default", 80), pytest.param("accurate", 90, marks=needs_hub)]
+)
 def test_everyday_pairs(everyday, weights, least):
     relations = relation_pipe(load_pipeline(weights)).classify([row[:2] for row in everyday])
     assert sum(rel.label == row[2] for rel, row in zip(relations, everyday, strict=True)) >= least

@@ -63,8 +63,21 @@ def test_a_packaged_pipeline_installs_and_loads_elsewhere(trained, best, tmp_pat
     folder = trained[0]
     python("-m", "spacy", "package", best, folder / "packages", "--name", "sample", "--build", "none")
     (package,) = (folder / "packages").iterdir()
-    assert any("spacy-idrr" in name or "spacy_idrr" in name for name in json.loads((package / "meta.json").read_text())["requirements"])
-    python("-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", tmp_path, package)
+    assert any(
+        "spacy-idrr" in name or "spacy_idrr" in name
+        for name in json.loads((package / "meta.json").read_text())["requirements"]
+    )
+    python(
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+        tmp_path,
+        package,
+    )
     script = f"import spacy; print(spacy.load('en_sample')({TEXT!r})._.discourse_relation[0].score)"
     assert float(python("-c", script, cwd=tmp_path)) == spacy.load(best)(TEXT)._.discourse_relation[0].score
 

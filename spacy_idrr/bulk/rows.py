@@ -26,7 +26,9 @@ _RELATION: Columns = {
 
 def kept_name(column: str) -> str:
     """The name of an input column in the output: `label` becomes `input_label`, since rows have their own."""
-    taken = column_key(column) in map(column_key, {**_DOCUMENT, **_RELATION}) or column_key(column).startswith("score")
+    taken = column_key(column) in map(column_key, {**_DOCUMENT, **_RELATION}) or column_key(
+        column
+    ).startswith("score")
     return f"input_{column}" if taken else column
 
 

@@ -45,13 +45,11 @@ def as_text(results: Mapping[str, Any]) -> str:
         notes.append(f"Expected calibration error: {results['calibration_error']:.3f}")
     if "pairs_found" in results:
         notes.append(
-            f"Pairs found: {results['pairs_found']}, of which {results['pairs_with_gold']} have a gold relation. "
+            f"Pairs found: {results['pairs_found']}, {results['pairs_with_gold']} with a gold relation. "
             f"Items with no pair, counted as wrong: {results['items_without_pair']}"
         )
     if results.get("explicit"):
-        notes.append(
-            f"Explicit against non-explicit, on those pairs: {_prf(results['explicit'])}"
-        )
+        notes.append(f"Explicit against non-explicit, on those pairs: {_prf(results['explicit'])}")
     if "conll" in results:
         notes.append(f"CoNLL-2016 non-explicit: {_prf(results['conll'])}")
     for name, test in results.get("comparison", {}).items():

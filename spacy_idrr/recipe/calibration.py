@@ -1,120 +1,96 @@
-"""Fits a network's probabilities to the dev pairs, and chooses how far to favour the rare classes."""
+"""Sets a network's thresholds and temperature on the dev pairs."""
 
 import logging
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..metrics import calibration_error
+from ..metrics import Confusion, calibration_error
 from ..models.cross_encoder import CrossEncoder
 from ..outcomes import Outcomes
-from ..senses import CLASSES, LabelSet
-from ..training.loss import log_probabilities
+from ..senses import CLASSES, SENSELESS_TYPES, LabelSet
 from .data import COMMERCIAL_GENRES, Data, Sample
 from .dev import decode, implicit_confusion
+from .teacher import OTHER_TYPES_SHARE
 
 logger = logging.getLogger(__name__)
-_LEANS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
-_WORTHWHILE_F1 = 0.003
-
-
-def dev_sets(data: Data) -> dict[str, list[Sample]]:
-    """Nothing is fitted to GDTB's non-commercial genres."""
-    sets = {
-        name: [s for s in data.dev[name] if s.genre in COMMERCIAL_GENRES]
-        for name in ("gdtb", "gdtb-adjacent")
-    }
-    return {**sets, "model-labelled": data.dev["model-labelled"]}
+_WORTHWHILE = 0.003
 
 
 def calibrate(network: CrossEncoder, data: Data) -> None:
-    """Folds a temperature and a shift for each type and each class into the head."""
-    outcomes, sets = network.outcomes, dev_sets(data)
-    samples = [sample for part in sets.values() for sample in part]
-    logits = dict(
-        zip(
-            sets,
-            network.score([s.pair for s in samples]).cpu().split([*map(len, sets.values())]),
-            strict=True,
-        )
+    """Shifts the head's biases, and then fits the temperature. GDTB's non-commercial genres play no part."""
+    outcomes = network.outcomes
+    gdtb, adjacent = (
+        [sample for sample in data.dev[name] if sample.genre in COMMERCIAL_GENRES]
+        for name in ("gdtb", "gdtb-adjacent")
     )
-    implicit = {
-        name: ([sets[name][i] for i in rows], logits[name][rows])
-        for name in ("gdtb", "model-labelled")
-        for rows in [[i for i, sample in enumerate(sets[name]) if sample.type == "Implicit"]]
-    }
-    running = ("gdtb-adjacent", "model-labelled")
-    scale, shift = _fit(
-        outcomes, [s for n in running for s in sets[n]], torch.cat([logits[n] for n in running])
-    )
-    pooled = [sample for part, _ in implicit.values() for sample in part]
-    pooled_logits = torch.cat([values for _, values in implicit.values()])
-    shares = np.array([np.mean([sample.gold[0].label == name for sample in pooled]) for name in CLASSES])
-    rarity = dict(zip(CLASSES, shares @ np.log(shares) - np.log(shares), strict=True))
-    lean_of = torch.tensor(
-        [rarity.get(outcome.label, 0.0) for outcome in outcomes.items], dtype=torch.float32
-    )
-    best_f1, best = 0.0, shift
-    for lean in _LEANS:
-        shifted = shift + lean * lean_of
-        confusions = [
-            implicit_confusion(outcomes, values * scale + shifted, part) for part, values in implicit.values()
-        ]
-        f1 = float(np.mean([confusion.macro_f1 for confusion in confusions]))
-        logger.info(
-            "lean %.1f: %s", lean, ", ".join(f"{c.accuracy:.1%} / {c.macro_f1:.1%}" for c in confusions)
-        )
-        if f1 > best_f1 + _WORTHWHILE_F1:
-            best_f1, best = f1, shifted
-    # Any gold sense is right, so `score` should match how often the label is any of them.
-    factors = np.arange(0.7, 1.6, 0.05).tolist()
-    factor = min(
-        factors, key=lambda factor: _surprise(outcomes, pooled, (pooled_logits * scale + best) * factor)
+    labelled = data.dev["model-labelled"]
+    implicit = [sample for sample in labelled if sample.type == "Implicit"]
+    pairs = [sample.pair for sample in (*gdtb, *adjacent, *labelled)]
+    scores = dict(zip(pairs, network.score(pairs).cpu(), strict=True))
+
+    def logits(samples: Sequence[Sample], shift: Tensor) -> Tensor:
+        return torch.stack([scores[sample.pair] for sample in samples]) + shift
+
+    def accuracy_and_f1(shift: Tensor) -> list[float]:
+        confusions = (implicit_confusion(outcomes, logits(part, shift), part) for part in (gdtb, implicit))
+        return [score for confusion in confusions for score in (confusion.accuracy, confusion.macro_f1)]
+
+    def explicit_f1(shift: Tensor) -> list[float]:
+        return [_explicit_f1(outcomes, logits(part, shift), part) for part in (adjacent, labelled)]
+
+    # Training saw only a share of these types.
+    shift = torch.tensor(np.isin(outcomes.types, SENSELESS_TYPES)) * -math.log(OTHER_TYPES_SHARE)
+    shares = {name: np.mean([sample.gold[0].label == name for sample in gdtb + implicit]) for name in CLASSES}
+    typical = sum(share * math.log(share) for share in shares.values())
+    rarity = torch.tensor([typical - math.log(shares[o.label]) if o.sense else 0.0 for o in outcomes.items])
+    shift = _best("rare classes", shift, rarity.float(), (0, -0.2, 0.2, 0.4), accuracy_and_f1)
+    shift = _best(
+        "Explicit", shift, torch.tensor(outcomes.types == "Explicit"), (0, -0.5, 0.5, -1, 1), explicit_f1
     )
     with torch.no_grad():
-        network.head.weight *= scale * factor
-        network.head.bias.mul_(scale).add_(best.to(network.device)).mul_(factor)
-    error = calibration_error(*_confidences(outcomes, pooled, (pooled_logits * scale + best) * factor))
-    logger.info("temperature %.2f, calibration error %.3f", 1 / (scale * factor), error)
+        network.head.bias += shift.to(network.device)
+
+    # On GDTB alone: a model agrees more with another model's labels than with people's.
+    def error(temperature: float) -> float:
+        outcomes.temperature = temperature
+        confidences, right = _confidences(outcomes, logits(gdtb, shift), gdtb)
+        # The Brier score steadies the binned error, which is noisy on a few hundred pairs.
+        return calibration_error(confidences, right) + float(np.square(np.array(confidences) - right).mean())
+
+    outcomes.temperature = min((n / 10 for n in range(8, 31)), key=error)
+    left = calibration_error(*_confidences(outcomes, logits(gdtb, shift), gdtb))
+    logger.info("temperature %.2f, calibration error %.3f", outcomes.temperature, left)
 
 
-def _fit(outcomes: Outcomes, samples: Sequence[Sample], logits: Tensor) -> tuple[float, Tensor]:
-    """The scale and shifts under which the gold types and labels are likeliest."""
-    kinds = sorted({*outcomes.types, *outcomes.labels})
-    design = torch.tensor(
-        [[float(kind in (item.type, item.label)) for item in outcomes.items] for kind in kinds]
-    )
-    possible = outcomes.possible([sample.arg2.text for sample in samples])
-    rows = [(i, outcome, 1 / len(sample.gold)) for i, sample in enumerate(samples) for outcome in sample.gold]
-    right = np.stack([outcomes.under(o.label) & (outcomes.types == o.type) & possible[i] for i, o, _ in rows])
-    weights = torch.tensor([share for _, _, share in rows]) * torch.from_numpy(right.any(axis=1))
-    scale, shifts = torch.ones((), requires_grad=True), torch.zeros(len(kinds), requires_grad=True)
-    optimizer = torch.optim.LBFGS([scale, shifts], max_iter=50, line_search_fn="strong_wolfe")
+def _best(
+    name: str,
+    shift: Tensor,
+    direction: Tensor,
+    steps: Iterable[float],
+    measure: Callable[[Tensor], list[float]],
+) -> Tensor:
+    """The shift after the best step. A later step must be clearly better than an earlier one."""
+    best_mean, best = -1.0, shift
+    for step in steps:
+        scores = measure(shift + step * direction)
+        logger.info("%s %+.1f: %s", name, step, ", ".join(f"{score:.1%}" for score in scores))
+        if (mean := sum(scores) / len(scores)) > best_mean + _WORTHWHILE:
+            best_mean, best = mean, shift + step * direction
+    return best
 
-    def closure() -> Tensor:
-        optimizer.zero_grad()
-        scores = log_probabilities(logits * scale + shifts @ design, possible)[[i for i, _, _ in rows]]
-        likelihood = scores.masked_fill(torch.from_numpy(~right), -1e4).logsumexp(dim=1)
-        loss = (shifts.square().sum() - likelihood @ weights) / len(samples)
-        loss.backward()
-        return loss
 
-    optimizer.step(closure)
-    return scale.item(), (shifts @ design).detach()
+def _explicit_f1(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]) -> float:
+    predicted = [prediction.outcome.type for prediction in decode(outcomes, logits, samples)]
+    return Confusion.of([[sample.type] for sample in samples], predicted).per_class["Explicit"]["f"]
 
 
 def _confidences(
-    outcomes: Outcomes, samples: Sequence[Sample], logits: Tensor
+    outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]
 ) -> tuple[list[float], list[bool]]:
-    predictions = decode(outcomes, logits, samples, LabelSet())
-    right = [
-        p.outcome.label in (gold.label for gold in s.gold) for p, s in zip(predictions, samples, strict=True)
-    ]
-    return [prediction.scores[prediction.outcome.label] for prediction in predictions], right
-
-
-def _surprise(outcomes: Outcomes, samples: Sequence[Sample], logits: Tensor) -> float:
-    confidences, right = _confidences(outcomes, samples, logits)
-    return -float(np.log(np.where(right, confidences, 1 - np.array(confidences)) + 1e-6).mean())
+    answers = [(outcome.label, scores) for outcome, scores in decode(outcomes, logits, samples, LabelSet())]
+    right = [label in (gold.label for gold in s.gold) for (label, _), s in zip(answers, samples, strict=True)]
+    return [scores[label] for label, scores in answers], right

@@ -86,6 +86,8 @@ def is_held_out(doc: str) -> bool:
 class Data:
     train: list[Sample]
     dev: dict[str, list[Sample]]
+    for_student: list[Sample]
+    """Further written pairs, for the small model alone."""
 
 
 def load(gum: Path, labelled: Path, written: Path) -> Data:
@@ -97,11 +99,14 @@ def load(gum: Path, labelled: Path, written: Path) -> Data:
         if document.meta["split"] == "train" and document.meta["genre"] in COMMERCIAL_GENRES
     ]
     model_labelled = as_annotated(read_corpus(labelled, "pairs").documents)
-    invented = [
-        sample
-        for path in sorted(written.glob("*.tsv"))
-        for sample in as_annotated(read_corpus(path, "pairs").documents)
-    ]
+    invented, for_student = (
+        as_annotated(
+            document
+            for path in sorted(written.glob(files))
+            for document in read_corpus(path, "pairs").documents
+        )
+        for files in ("*.tsv", "student/*.tsv")
+    )
     return Data(
         train=[
             *as_annotated(allowed, "Implicit"),
@@ -115,6 +120,7 @@ def load(gum: Path, labelled: Path, written: Path) -> Data:
             "model-labelled": [sample for sample in model_labelled if is_held_out(sample.doc)],
             "written": [sample for sample in invented if is_held_out(sample.arg1.text)],
         },
+        for_student=for_student,
     )
 
 

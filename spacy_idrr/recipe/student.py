@@ -26,7 +26,9 @@ _RANK = 32
 
 def train_student(data: Data, taught: Sequence[Lesson], output: Path, *, epochs: int) -> None:
     rng = random.Random(0)
-    gold = [[(sample, None) for sample in epoch(data.train, rng)] for _ in range(epochs + 1)]
+    gold = [
+        [(sample, None) for sample in epoch([*data.train, *data.for_student], rng)] for _ in range(epochs + 1)
+    ]
     pairs = [sample.pair for sample in shuffled(data.train, rng)]
     pruned = output.with_stem(f"{output.stem}-pruned")
 
@@ -53,7 +55,7 @@ def train_student(data: Data, taught: Sequence[Lesson], output: Path, *, epochs:
         network.encoder.positions.put(
             "weight", network.encoder.positions.weight[: 2 * MAX_PIECES + 8].clone()
         )
-        train(network, gold[0][: len(gold[0]) * 2 // 3], pruned, 1)
+        train(network, gold[0][: len(gold[0]) // 2], pruned, 1)
         prune(network, pairs[:1200], WIDTHS)
         network.balance(pairs[:128])
         logger.info("pruned: %s", progress(network, data))

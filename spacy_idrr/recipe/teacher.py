@@ -15,6 +15,7 @@ from .fit import fit, save, shuffled
 ENCODER = "FacebookAI/roberta-base"
 REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 MAX_PIECES = 96
+OTHER_TYPES_SHARE = 0.6
 
 
 def collect_outcomes(data: Data) -> Outcomes:
@@ -25,7 +26,7 @@ def epoch(samples: Sequence[Sample], rng: random.Random) -> Iterator[Sample]:
     """Every implicit pair, and a share of the others, which are easier."""
     for sample in shuffled(samples, rng):
         sample = vary(sample, rng)
-        if sample.type == "Implicit" or rng.random() < 0.6:
+        if sample.type == "Implicit" or rng.random() < OTHER_TYPES_SHARE:
             yield sample
 
 
