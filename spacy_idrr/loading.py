@@ -23,8 +23,8 @@ def load_pipeline(model: str = "default", gpu_id: int = -1) -> Language:
         nlp = spacy.load(model)
     except OSError as error:
         raise InputError(
-            f"Cannot load the model {model!r}. Give {' or '.join(pretrained.NAMES)}, or the folder or package "
-            f"name of a saved pipeline. Cause: {error}"
+            f"Cannot load the model {model!r}. Give {' or '.join(pretrained.NAMES)}, or the folder or "
+            f"package name of a saved pipeline. Cause: {error}"
         ) from error
     relation_pipe(nlp)
     return nlp

@@ -131,7 +131,7 @@ def set_relations(doc: Doc, relations: Iterable[Annotation]) -> None:
     Each is stored as a Span extension on the characters that it covers, with offsets relative to their start.
     spaCy moves such entries along in `Doc.from_docs` and `Span.as_doc`, and retokenising leaves them alone.
     """
-    stored: dict[tuple[str, str, int, int], list[dict[str, Any]]] = {}
+    stored: dict[Any, list[dict[str, Any]]] = {}
     for relation in relations:
         ranges = [part for name in _OFFSET_FIELDS for part in getattr(relation, name)]
         start, end = min(part[0] for part in ranges), max(part[1] for part in ranges)

@@ -1,5 +1,7 @@
 """The one form in which models read text, however it was typed or saved."""
 
+import unicodedata
+
 _PLAIN = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛", "'"),
@@ -11,5 +13,7 @@ _PLAIN = str.maketrans(
 
 
 def normalize(text: str) -> str:
-    """Straightens quotes, drops invisible characters and makes every run of white space one space."""
-    return " ".join((text if text.isascii() else text.translate(_PLAIN)).split())
+    """Straightens quotes, composes accents, drops invisible characters and evens out white space."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_PLAIN))
+    return " ".join(text.split())

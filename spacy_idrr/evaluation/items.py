@@ -34,7 +34,7 @@ class Item:
 
     def gold_classes(self, task: LabelSet, rule: str = "any") -> tuple[str, ...]:
         """Under the rule "first", only that of the first sense which has a class in the task."""
-        choices = [(sense,) for sense in self.gold.senses if rule == "first"] or [self.gold.senses]
+        choices = [[sense] for sense in self.gold.senses if rule == "first"] or [list(self.gold.senses)]
         return next(filter(None, (task.classes(self.gold.type, senses) for senses in choices)))
 
     def predicted_class(self, task: LabelSet) -> str:

@@ -162,12 +162,10 @@ class Report:
 
     def write_conll(self, path: Path) -> conll_output.ConllScores:
         """Writes CoNLL-2016 system output, and returns the official scorer's non-explicit figures."""
-        found = self.found
-        if found is None:
-            found = answers = [[] for _ in self.docs]
-            for item in self.items:
-                answers[item.document] += filter(None, [item.predicted])
-        pairs = zip(self.docs, found, strict=True)
+        answers: list[list[Annotation]] = [[] for _ in self.docs]
+        for item in self.items:
+            answers[item.document] += filter(None, [item.predicted])
+        pairs = zip(self.docs, self.found or answers, strict=True)
         records = [
             record for doc, relations in pairs for record in conll_output.system_records(doc, relations)
         ]

@@ -19,8 +19,10 @@ def build_cross_encoder(
     encoder: str = "FacebookAI/roberta-base", rank: int = 16, frozen_layers: int = 0, max_pieces: int = 128
 ) -> RelationModel:
     """Any Hugging Face encoder, trained through adapters of this rank, or in full with rank 0."""
-    settings = {"encoder": encoder, "rank": rank, "frozen_layers": frozen_layers, "max_pieces": max_pieces}
-    return wrap("idrr_cross_encoder", partial(CrossEncoder.create, **settings), detailed=True)
+    create = partial(
+        CrossEncoder.create, encoder=encoder, rank=rank, frozen_layers=frozen_layers, max_pieces=max_pieces
+    )
+    return wrap("idrr_cross_encoder", create, detailed=True)
 
 
 @registry.architectures("spacy-idrr.Packaged.v1")

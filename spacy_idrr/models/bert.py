@@ -36,10 +36,9 @@ class Layer(nn.Module):
         """x: (tokens, width); groups: the number and the length of the sequences in each."""
         attended = []
         for (count, length), part in zip(groups, _split(self.qkv(x), groups), strict=True):
-            qkv = part.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4).unbind()
-            attended.append(
-                functional.scaled_dot_product_attention(*qkv).transpose(1, 2).flatten(2).flatten(0, 1)
-            )
+            query, key, value = part.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4).unbind()
+            heads = functional.scaled_dot_product_attention(query, key, value)
+            attended.append(heads.transpose(1, 2).reshape(count * length, -1))
         return self._finish(x, torch.cat(attended))
 
     def at(self, rows: Tensor, x: Tensor, groups: Sequence[tuple[int, int]]) -> Tensor:

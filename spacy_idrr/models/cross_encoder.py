@@ -167,7 +167,7 @@ class CrossEncoder(Network):
             head.weight[head.rows[_factors(item)[-1]]] = 0.5 * (word - centre)
         items = sorted(self.encode(pairs[:: max(len(pairs) // 64, 1)]), key=size)
         typical = torch.cat([self.vectors(batch) for batch in batches(items, self.batch_tokens)]).mean(dim=0)
-        head.bias -= typical @ head.weight.T @ head.incidence
+        head.bias.sub_(typical @ head.weight.T @ head.incidence)
 
     def unfreeze(self, *, rank: int, frozen_layers: int = 0) -> None:
         """Chooses what training changes above the frozen layers: adapters, or with rank 0 every matrix."""

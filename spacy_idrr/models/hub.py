@@ -78,7 +78,7 @@ def load_encoder(
     try:
         config = AutoConfig.from_pretrained(name, revision=revision)
         tokenizer: Any = AutoTokenizer.from_pretrained(name, revision=revision)
-        options = {"revision": revision, "dtype": torch.float32}
+        options: dict[str, Any] = {"revision": revision, "dtype": torch.float32}
         masked = tokenizer.mask_token_id is not None and type(config) in MODEL_FOR_MASKED_LM_MAPPING
         if masked:
             model, report = AutoModelForMaskedLM.from_pretrained(name, output_loading_info=True, **options)

@@ -104,17 +104,15 @@ class Dense(Loaded):
         return Int8Matrix(*self._levels(base)), Int8Matrix(*int8.quantize(base.T))
 
     def forward(self, x: Tensor) -> Tensor:
-        integers = int8.AVAILABLE and self.centre is not None and x.is_cpu and not self.exact
+        gain = self.gain if int8.AVAILABLE and x.is_cpu and not self.exact else None
         if self.centre is not None:
             x = x - self.centre
         if not self._learning:
-            if integers:
-                return self._once("merged", self._for_prediction)(
-                    x.mul_(self.gain), self.bias, overwrite=True
-                )
+            if gain is not None:
+                return self._once("merged", self._for_prediction)(x.mul_(gain), self.bias, overwrite=True)
             return functional.linear(x, self.merged(), self.bias)
-        if integers and not self.weight.requires_grad:
-            y = FrozenProduct.apply(x, *self._once("frozen", self._for_learning), self.gain, self.bias)
+        if gain is not None and not self.weight.requires_grad:
+            y = FrozenProduct.apply(x, *self._once("frozen", self._for_learning), gain, self.bias)
         else:
             y = functional.linear(x, self.base(), self.bias)
         if self.up is None or self.down is None:
@@ -138,7 +136,8 @@ class Dense(Loaded):
 
     @torch.no_grad()
     def recentre(self, centre: Tensor) -> None:
-        self.put("bias", self.bias + self._sum() @ (centre if self.centre is None else centre - self.centre))
+        moved = self._sum() @ (centre if self.centre is None else centre - self.centre)
+        self.put("bias", moved if self.bias is None else self.bias + moved)
         self.put("centre", centre)
 
     def merge(self, *, compact: bool) -> None:

@@ -52,7 +52,7 @@ def calibrate(network: CrossEncoder, data: Data) -> None:
         "Explicit", shift, torch.tensor(outcomes.types == "Explicit"), (0, -0.5, 0.5, -1, 1), explicit_f1
     )
     with torch.no_grad():
-        network.head.bias += shift.to(network.device)
+        network.head.bias.add_(shift.to(network.device))
 
     # On GDTB alone: a model agrees more with another model's labels than with people's.
     def error(temperature: float) -> float:
