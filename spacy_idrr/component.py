@@ -250,10 +250,11 @@ class ImplicitRelation(TrainablePipe):
         """Scores the reference's own argument pairs, whatever pairs the pipeline found."""
         task = self.label_set
         batch, golds = gold_pairs(list(examples), task)
-        predicted = [
-            prediction.outcome.class_in(task) for prediction in self.predict_pairs(batch.pairs, task)
-        ]
-        return self.scorer([[outcome.name for outcome in gold] for gold in golds], predicted, task)
+        classes = [[outcome.name for outcome in gold] for gold in golds]
+        answers = zip(self.predict_pairs(batch.pairs, task), classes, strict=True)
+        return self.scorer(
+            classes, [task.credited(p.outcome.class_in(task), gold) for p, gold in answers], task
+        )
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         with _reading(str(Path(path, "model"))):

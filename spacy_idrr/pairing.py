@@ -15,6 +15,7 @@ Range = tuple[int, int]
 Pairing = Callable[[Doc], list[tuple[Range, Range]]]
 """Gives the character ranges of Arg1 and Arg2 for each pair."""
 
+_OPENING = re.compile(r"""\s["'“‘(\[]""")
 _WORDED = re.compile(r"[^\W_]")
 
 
@@ -29,18 +30,28 @@ def adjacent_sentences(doc: Doc) -> list[tuple[Range, Range]]:
 
 
 def sentences_by_paragraph(doc: Doc) -> Iterator[list[Range]]:
-    """Uses the Doc's own sentence boundaries if it has them."""
+    """Uses the Doc's own sentence boundaries, and finds the others if it has not been split throughout."""
     text = doc.text
-    given = [sentence.start_char for sentence in doc.sents] if doc.has_annotation("SENT_START") else None
+    given = (
+        [_opening(text, span.start_char) for span in doc.sents] if doc.has_annotation("SENT_START") else []
+    )
+    is_split = doc.has_annotation("SENT_START", require_complete=True)
     for start, end in find_paragraphs(text):
-        if given is None:
-            sentences = find_sentences(text, start, end, doc.lang_)
-        else:
-            inside = given[bisect_right(given, start) : bisect_left(given, end)]
-            sentences = [_trim(text, *sentence) for sentence in pairwise([start, *inside, end])]
+        starts = {start, *given[bisect_right(given, start) : bisect_left(given, end)]}
+        if not is_split:
+            starts.update(first for first, _ in find_sentences(text, start, end, doc.lang_))
+        sentences = (_trim(text, *sentence) for sentence in pairwise([*sorted(starts), end]))
         yield [sentence for sentence in sentences if _WORDED.search(text, *sentence)]
+
+
+def _opening(text: str, start: int) -> int:
+    """spaCy's sentencizer leaves an opening quote with the sentence before."""
+    return start - 1 if _OPENING.fullmatch(text, max(start - 2, 0), start) else start
 
 
 def _trim(text: str, start: int, end: int) -> Range:
     part = text[start:end]
-    return end - len(part.lstrip()), start + len(part.rstrip())
+    body = part.rstrip()
+    while body.endswith(">") and body.rstrip(">")[-1:].isspace():  # The next line's quotation marker.
+        body = body.rstrip(">").rstrip()
+    return end - len(part.lstrip()), start + len(body)

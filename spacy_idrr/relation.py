@@ -1,5 +1,6 @@
 """A discourse relation, and how a Doc stores its relations."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -132,13 +133,17 @@ def set_relations(doc: Doc, relations: Iterable[Annotation]) -> None:
     spaCy moves such entries along in `Doc.from_docs` and `Span.as_doc`, and retokenising leaves them alone.
     """
     stored: dict[Any, list[dict[str, Any]]] = {}
+    text = doc.text
     for relation in relations:
         ranges = [part for name in _OFFSET_FIELDS for part in getattr(relation, name)]
         start, end = min(part[0] for part in ranges), max(part[1] for part in ranges)
+        if start < 0 or end > len(text):
+            raise InputError(f"A relation covers characters {start}..{end}, and the Doc has {len(text)}.")
         entry = {name: _shift(getattr(relation, name), -start) for name in _OFFSET_FIELDS}
         stored.setdefault(("._.", _STORE, start, end), []).append(
             {
                 "version": FORMAT_VERSION,
+                "checksum": _checksum(text[start:end]),
                 "type": relation.type,
                 "senses": relation.senses,
                 "connectives": relation.connectives,
@@ -154,21 +159,31 @@ def set_relations(doc: Doc, relations: Iterable[Annotation]) -> None:
 
 def get_relations(doc: Doc) -> tuple[Relation, ...]:
     """The Doc's relations, in text order."""
-    length = doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
+    keys = sorted(_keys(doc))
+    text = doc.text if keys else ""
+    # Span.as_doc also copies the entries outside the Span, and Doc.from_docs can move those onto other text.
     return tuple(
         _restore(doc, entry, key[2])
-        for key in sorted(_keys(doc))
-        if key[2] >= 0 and key[3] <= length  # Span.as_doc also copies the entries outside the Span.
-        for entry in doc.user_data[key]
+        for key in keys
+        for entry in map(_readable, doc.user_data[key])
+        if key[2] >= 0 and entry["checksum"] == _checksum(text[key[2] : key[3]])
     )
 
 
-def _restore(doc: Doc, entry: Mapping[str, Any], start: int) -> Relation:
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def _readable(entry: Mapping[str, Any]) -> Mapping[str, Any]:
     if entry["version"] > FORMAT_VERSION:
         raise InputError(
             f"This Doc's relations have format version {entry['version']}, and this release of spacy-idrr "
             f"reads up to {FORMAT_VERSION}. Upgrade spacy-idrr."
         )
+    return entry
+
+
+def _restore(doc: Doc, entry: Mapping[str, Any], start: int) -> Relation:
     return Relation(
         type=entry["type"],
         senses=tuple(entry["senses"]),

@@ -180,6 +180,11 @@ class LabelSet:
         found = tuple(dict.fromkeys(filter(None, map(self.class_of, senses))))
         return (self.positive,) if self.positive in found else found
 
+    def credited(self, predicted: str, gold: Iterable[str]) -> str:
+        """Where an annotation stops at a coarser level, any prediction under it counts as that class."""
+        coarser = (name for name in gold if self.name in _LEVELS and is_under(predicted, name))
+        return next(coarser, predicted)
+
     def class_of(self, sense: str) -> str | None:
         if self.name in _LEVELS:
             return cut(sense, _LEVELS[self.name])

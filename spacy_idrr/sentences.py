@@ -9,10 +9,16 @@ from .text import normalize
 
 _CHUNK = re.compile(r"\S+")
 # sentencex never splits between paired marks, but the sentences of a quotation are related like any others.
-_PAIRED = re.compile(r"""["()\[\]«»*_]+|(?<!\w)'|'(?!\w)""")
+_PAIRED = re.compile(r"""\[\d+\]|["()\[\]«»*_]+|(?<!\w)'|'(?!\w)""")
 _QUOTED_END = re.compile(r"""(?:[!?…]|\.\.\.)["')\]»]+$""")
-_SPEAKING = "said|says|asked|asks|cried|shouted|yelled|whispered|replied|called|exclaimed"
-_TAG = re.compile(rf"[a-z]|(?:[\w.]+ ){{1,3}}(?:{_SPEAKING})\b")
+_SPEAKING = (
+    "said|says|asked|asks|cried|shouted|yelled|screamed|whispered|muttered|murmured|replied|answered|called|"
+    "exclaimed|demanded|added|wondered|thought|snapped|laughed|gasped|sighed"
+)
+# After a quotation, a pronoun or an article that went on with the sentence would be in lower case.
+_TAG = re.compile(rf"[a-z]|(?!(?:He|She|They|We|It|The|A|Then|Nobody) )(?:[\w.]+ ){{1,3}}(?:{_SPEAKING})\b")
+# sentencex takes these for abbreviations.
+_PLAIN_WORD = re.compile(r"(?:ok|no|me)\.", re.IGNORECASE)
 
 
 def find_sentences(text: str, start: int, end: int, lang: str) -> list[tuple[int, int]]:
@@ -24,12 +30,16 @@ def find_sentences(text: str, start: int, end: int, lang: str) -> list[tuple[int
         return []
     word_ends = accumulate(len(word) + 1 for _, word in words)
     next_chunk = {at: i for at, (i, _) in zip(word_ends, words[1:], strict=False)}
+    found = sentencex.get_sentence_boundaries(lang, " ".join(word for _, word in words))
+    starts = {next_chunk.get(sentence["start_index"], 0) for sentence in found}
+    starts |= {
+        i for (_, last), (i, word) in pairwise(words) if _PLAIN_WORD.fullmatch(last) and word[0].isalpha()
+    }
     firsts = [0]
-    for sentence in sentencex.get_sentence_boundaries(lang, " ".join(word for _, word in words)):
-        if i := next_chunk.get(sentence["start_index"]):
-            following = " ".join(chunk for _, chunk in chunks[i : i + 4])
-            if not (_QUOTED_END.search(chunks[i - 1][1][-8:]) and _TAG.match(following)):
-                firsts.append(i - (chunks[i - 1][1] in ("(", "[", "«") and i - 1 > firsts[-1]))
+    for i in sorted(starts - {0}):
+        following = " ".join(chunk for _, chunk in chunks[i : i + 4])
+        if not (_QUOTED_END.search(chunks[i - 1][1][-8:]) and _TAG.match(following)):
+            firsts.append(i - (chunks[i - 1][1] in ("(", "[", "«") and i - 1 > firsts[-1]))
     return [
         (chunks[first][0][0], chunks[after - 1][0][1]) for first, after in pairwise([*firsts, len(chunks)])
     ]

@@ -16,4 +16,6 @@ def normalize(text: str) -> str:
     """Straightens quotes, composes accents, drops invisible characters and evens out white space."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_PLAIN))
+    if ">" in text:  # Quoted email and Markdown have these at the start of each line.
+        return " ".join(word for word in text.split() if word.strip(">"))
     return " ".join(text.split())

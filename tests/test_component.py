@@ -96,6 +96,11 @@ def test_evaluate_scores_the_gold_pairs(tiny_nlp, make_examples, pairs):
     assert tiny_nlp.evaluate(examples)["rel_acc"] == 0.75
 
 
+def test_training_scores_credit_a_finer_prediction(tiny_nlp, make_examples, pairs):
+    coarse = [(arg1, arg2, sense.split(".")[0], "") for arg1, arg2, sense, _ in pairs]
+    assert tiny_nlp.evaluate(make_examples(tiny_nlp, coarse))["rel_acc"] == 1
+
+
 def test_a_label_that_the_model_lacks_is_an_error(train, tiny_config, make_examples, pairs):
     nlp = train(tiny_config, pairs[:4], steps=0)
     with pytest.raises(InputError, match="no label 'Expansion'"):

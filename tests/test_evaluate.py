@@ -81,3 +81,9 @@ def test_the_command_states_its_protocol_and_writes_every_file(tiny_path, sample
     assert figures["comparison"]["macro_f1"] == {"difference": 0, "p": 1}
     assert (tmp_path / "new/c.png").read_bytes().startswith(b"\x89PNG")
     assert "CoNLL-2016 non-explicit" in result.output
+
+
+def test_a_model_with_other_labels_is_an_error(train, tiny_config, corpus, pairs):
+    nlp = train(tiny_config, [(*pairs[0][:2], "Support", ""), (*pairs[1][:2], "Attack", "")], steps=0)
+    with pytest.raises(InputError, match="cannot answer.*'Attack'"):
+        evaluate_corpus(nlp, corpus)

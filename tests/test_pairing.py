@@ -46,6 +46,7 @@ def pairs(text):
         "\n\n".join("\n".join(sentences) for sentences in PARAGRAPHS),
         "\n".join(textwrap.fill(part, 60, initial_indent="    ") for part in CLEAN.split("\n\n")),
         f"\n\n  {CLEAN}  \n",
+        textwrap.indent("\n\n".join(textwrap.fill(part, 40) for part in CLEAN.split("\n\n")), "> "),
     ],
 )
 def test_text_as_people_save_it_gives_the_clean_sentences(text):
@@ -71,6 +72,14 @@ def test_hard_wrapping_at_any_width_changes_nothing(newline):
         "| It is. | It was. |\n|---|---|",
         "```\nRun this. Run that.\n\nStop. Go.\n```",
         "~~~",
+        "What we did",
+        "Things that we all need to do before Friday night\n1. Buy the milk\n2. Call the bank\n",
+        "● First thing.\n●Second thing.\n\uf0b7 Third thing.\n",
+        "A. First point.\nB. Second point.\nii. Third point.\n",
+        "> Can you come on Friday?",
+        "> ```\n> Run this. Run that.\n> ```",
+        "<!-- Check this. And that. -->",
+        "It is. | It was. | It will be.\n--- | --- | ---",
     ],
 )
 def test_headings_lists_tables_and_code_make_no_pairs(other):
@@ -92,6 +101,9 @@ def test_sentences_inside_a_list_item_are_paired():
         ['"Stop!" John said.', '"It is late.', 'Go home."', "She left."],
         ['He is 6" taller.', "It shows.", 'She grew 5" too.'],
         ["J. K. Smith came at 5 p.m. on Monday.", "(It was cold.)", "The boys' dog ran."],
+        ['She asked, "Are you sure?"', "He said nothing.", '"Why?" I wondered.'],
+        ["Nobody likes it.[1]", "It causes stress.[2][3]", "Teachers know this."],
+        ["No.", "It was ok.", "It is No. 5 for me.", "i disagree."],
         ["i was tired.", "i went to bed."],
         ["**It rained.**", "We stayed in"],
     ],
@@ -116,3 +128,28 @@ def test_pairs_are_ordered_trimmed_and_inside_the_text(text):
     for (a, b), (c, d) in adjacent_sentences(NLP(text)):
         assert 0 <= a < b <= c < d <= len(text)
         assert text[a:b] == text[a:b].strip() and "\n\n" not in text[a:d]
+
+
+def test_a_paragraph_on_one_line_needs_no_final_stop():
+    assert len(split(CLEAN.replace("knew.\n\n", "knew\n"))) == 2
+
+
+def test_inline_code_opens_no_fence():
+    assert pairs("```x``` is one. It is short.\n\n```\nRun. Stop.\n```") == [
+        ("```x``` is one.", "It is short.")
+    ]
+
+
+def test_one_given_boundary_leaves_the_rest_to_be_found():
+    def nlp(text):
+        doc = NLP(text)
+        doc[3].is_sent_start = True
+        return doc
+
+    assert split("It rained; we left. He ate.", nlp) == [["It rained;", "we left.", "He ate."]]
+
+
+def test_the_sentencizers_opening_quote_goes_with_its_sentence():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    assert split('It rained. "We left," he said.', nlp) == [["It rained.", '"We left," he said.']]

@@ -63,6 +63,11 @@ def test_as_doc_keeps_the_relations_inside_the_span(doc):
     ]
 
 
+def test_relations_outside_a_span_do_not_return_in_a_longer_doc(tiny_nlp, doc):
+    part = doc[: len(tiny_nlp.make_doc("It rained in New York. We stayed in."))].as_doc(copy_user_data=True)
+    assert len(rows(Doc.from_docs([part, tiny_nlp.make_doc("Some other words " * 9)]))) == 1
+
+
 def test_relations_survive_merge_entities(tiny_nlp, doc):
     before, length = rows(doc), len(doc)
     doc.ents = [Span(doc, 3, 5, "GPE")]

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..loading import relation_pipe
 from ..metrics import Confusion, Counts, accuracy, calibration_error, macro_f1
 from ..relation import Annotation
-from ..senses import TYPES, LabelSet, cut
+from ..senses import OTHER, TYPES, LabelSet
 from .items import Item, end_to_end, on_gold_arguments
 from .statistics import interval, paired_test
 
@@ -41,16 +41,8 @@ class Report:
         self, items: Sequence[Item], task: LabelSet, rule: str
     ) -> tuple[list[Sequence[str]], list[str]]:
         golds: list[Sequence[str]] = [item.gold_classes(task, rule) for item in items]
-        predictions = [item.predicted_class(task) for item in items]
-        if task.name in (
-            "second",
-            "full",
-        ):  # Where the annotation stops early, any finer prediction agrees with it.
-            predictions = [
-                next((name for name in gold if guess.startswith(f"{name}.")), guess)
-                for gold, guess in zip(golds, predictions, strict=True)
-            ]
-        return golds, predictions
+        answers = zip(items, golds, strict=True)
+        return golds, [task.credited(item.predicted_class(task), gold) for item, gold in answers]
 
     def confusion(self, items: Sequence[Item] | None = None) -> Confusion:
         return Confusion.of(*self._answers(items or self.items, self.task, self.rule))
@@ -128,10 +120,12 @@ class Report:
     def _calibration_error(self) -> float | None:
         """Of `score`, against whether `label` is right."""
         confidences, right = [], []
-        for item, gold, _ in zip(self.items, *self._answers(self.items, self.task, self.rule), strict=True):
-            if item.predicted and item.predicted.score is not None:
-                confidences.append(item.predicted.score)
-                right.append(cut(item.predicted_class(self.task), 1) in (cut(name, 1) for name in gold))
+        top = replace(self.task, name="top")
+        for item in self.items:
+            if (guess := item.predicted) and guess.score is not None:
+                task = self.task if OTHER in guess.scores else top
+                confidences.append(guess.score)
+                right.append(item.predicted_class(task) in item.gold_classes(task, self.rule))
         return calibration_error(confidences, right) if confidences else None
 
     def _pairing(self) -> dict[str, Any]:
@@ -188,6 +182,10 @@ def evaluate_corpus(
         raise InputError(f"Unknown rule {rule!r}. Choose from: {', '.join(RULES)}.")
     if position not in (None, *POSITIONS):
         raise InputError(f"Unknown position {position!r}. Choose from: {', '.join(POSITIONS)}.")
+    if raw_text and position == "intra":
+        raise InputError(
+            "End to end, the pipeline pairs whole sentences, so there is no intra-sentential score."
+        )
     pipe = relation_pipe(nlp)
     task = task or default_task(nlp, raw_text=raw_text)
     docs = list(read_docs(corpus, nlp.vocab))
@@ -202,6 +200,13 @@ def evaluate_corpus(
         kind = f"{position}-sentential " if position else ""
         raise InputError(
             f"{corpus} has no {kind}{' or '.join(task.types)} relations in the set {task.name!r}."
+        )
+    ours = {outcome.class_in(task) for outcome in pipe.network.outcomes.items}
+    theirs = {name for item in items for name in item.gold_classes(task)}
+    if not {task.credited(name, theirs) for name in ours} & theirs:
+        raise InputError(
+            f"The model cannot answer this task: it has classes such as {min(ours)!r}, and {corpus} has "
+            f"{min(theirs)!r}. Check --model and --labels."
         )
     depth = max(name.count(".") + 1 for name in pipe.network.outcomes.classes)
     return Report(items, docs, task, rule, found, depth, position)
