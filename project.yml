@@ -41,7 +41,7 @@ workflows:
   train: [convert, fit, advise]
   all: [convert, fit, evaluate, package]
   reproduce: [convert, tables]
-  pretrain: [teacher, label, student, release]
+  pretrain: [teacher, label, student, polish, release]
 
 commands:
   - name: convert
@@ -146,17 +146,33 @@ commands:
     deps: ["training/pretrain/labels", "spacy_idrr/recipe/student.py"]
     outputs: ["training/pretrain/student.safetensors"]
 
+  - name: polish
+    help: "Train both once more, with more weight on GDTB and with unrelated pairs"
+    script:
+      - >-
+        python -m spacy_idrr.recipe --gum "${vars.gum}" --labelled "${vars.labelled}" --gpu-id ${vars.gpu_id}
+        polish training/pretrain/teacher.safetensors training/pretrain/teacher-polished.safetensors
+      - >-
+        python -m spacy_idrr.recipe --gum "${vars.gum}" --labelled "${vars.labelled}" --gpu-id ${vars.gpu_id}
+        polish training/pretrain/student.safetensors training/pretrain/student-polished.safetensors
+        --labels training/pretrain/labels
+    deps:
+      - "training/pretrain/teacher.safetensors"
+      - "training/pretrain/student.safetensors"
+      - "spacy_idrr/recipe/polish.py"
+    outputs: ["training/pretrain/teacher-polished.safetensors", "training/pretrain/student-polished.safetensors"]
+
   - name: release
     help: "Calibrate both on dev and write them into the package"
     script:
       - >-
         python -m spacy_idrr.recipe --gum "${vars.gum}" --labelled "${vars.labelled}" --gpu-id ${vars.gpu_id}
-        release training/pretrain/teacher.safetensors spacy_idrr/pretrained/accurate.safetensors --adapter
+        release training/pretrain/teacher-polished.safetensors spacy_idrr/pretrained/accurate.safetensors --adapter
       - >-
         python -m spacy_idrr.recipe --gum "${vars.gum}" --labelled "${vars.labelled}" --gpu-id ${vars.gpu_id}
-        release training/pretrain/student.safetensors spacy_idrr/pretrained/default.safetensors
+        release training/pretrain/student-polished.safetensors spacy_idrr/pretrained/default.safetensors
     deps:
-      - "training/pretrain/teacher.safetensors"
-      - "training/pretrain/student.safetensors"
+      - "training/pretrain/teacher-polished.safetensors"
+      - "training/pretrain/student-polished.safetensors"
       - "spacy_idrr/recipe/calibration.py"
     outputs: ["spacy_idrr/pretrained/accurate.safetensors", "spacy_idrr/pretrained/default.safetensors"]

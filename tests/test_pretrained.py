@@ -55,7 +55,7 @@ def test_everyday_pairs(everyday, weights, least):
 
 
 def test_no_everyday_pair_is_in_the_written_training_pairs(root, everyday):
-    lines = [line for path in root.glob("assets/written/*.tsv") for line in path.read_text().splitlines()]
+    lines = [line for path in root.glob("assets/written/**/*.tsv") for line in path.read_text().splitlines()]
     assert not {tuple(line.split("\t")[:2]) for line in lines} & {tuple(row[:2]) for row in everyday}
 
 

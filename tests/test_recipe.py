@@ -13,6 +13,7 @@ from spacy_idrr.outcomes import make_gold
 from spacy_idrr.recipe import data, fit, labelling, student, teacher
 from spacy_idrr.recipe.calibration import calibrate
 from spacy_idrr.recipe.data import Data, Sample, Text
+from spacy_idrr.recipe.polish import polish, unrelated
 from spacy_idrr.relation import Annotation
 
 
@@ -46,7 +47,9 @@ def test_the_steps_end_in_weights_that_load(tiny_data, samples, tmp_path, monkey
     lessons = labelling.read_lessons(tmp_path / "labels")
     assert {"He left.", "However, he left."} <= {sample.arg2.text for sample, _ in lessons}
 
-    student.train_student(tiny_data, lessons, tmp_path / "default.safetensors", epochs=1)
+    student.train_student(tiny_data, lessons, tmp_path / "student.safetensors", epochs=1)
+    polish(read(tmp_path / "student.safetensors"), tiny_data, lessons, tmp_path / "default.safetensors")
+    polish(network, tiny_data, [], tmp_path / "polished.safetensors")
     calibrate(network, tiny_data)
     adapter = pretrained.adapter_bytes(network, encoder=teacher.ENCODER, revision="main")
     (tmp_path / "accurate.safetensors").write_bytes(adapter)
@@ -68,6 +71,15 @@ def test_an_interrupted_run_ends_with_the_same_weights(tiny_data, tmp_path, monk
     teacher.train_teacher(tiny_data, tmp_path / "resumed.safetensors", epochs=1)
     whole, resumed = (read(tmp_path / f"{name}.safetensors").state_dict() for name in ("whole", "resumed"))
     torch.testing.assert_close(resumed, whole)
+
+
+def test_unrelated_pairs_come_from_two_documents():
+    samples = [
+        Sample(Text(f"{doc} first."), Text(f"{doc} second."), make_gold("EntRel", ()), doc) for doc in "aabc"
+    ]
+    strangers = list(unrelated(samples, 50, random.Random(0)))
+    assert {sample.type for sample in strangers} == {"NoRel"}
+    assert all(sample.arg1.text[0] != sample.arg2.text[0] for sample in strangers)
 
 
 def test_adjacent_sentences_prefer_explicit_and_stay_in_their_paragraph():

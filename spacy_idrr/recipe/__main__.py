@@ -16,6 +16,7 @@ from ..models import storage
 from ..models.cross_encoder import CrossEncoder
 from . import data, labelling, teacher
 from .calibration import calibrate
+from .polish import polish
 from .student import train_student
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -53,6 +54,13 @@ def label(context: typer.Context, teacher: Path, text: Path, output: Path, pairs
 def student(context: typer.Context, labels: Path, output: Path, epochs: int = 2) -> None:
     """Train the default weights on the teacher's labels, mixed with some epochs of the labelled pairs."""
     train_student(context.obj(), labelling.read_lessons(labels), output, epochs=epochs)
+
+
+@app.command("polish")
+def polish_network(context: typer.Context, trained: Path, output: Path, labels: Path | None = None) -> None:
+    """Train the teacher once more; or the student, given the teacher's labels."""
+    taught = labelling.read_lessons(labels) if labels else []
+    polish(_read(trained), context.obj(), taught, output)
 
 
 @app.command()

@@ -43,6 +43,11 @@ class Sample:
     def type(self) -> str:
         return self.gold[0].type
 
+    @property
+    def is_sentences(self) -> bool:
+        """Whether Arg1 ends as a sentence does."""
+        return bool(re.search(r"""[.!?]["')\]]*$""", self.arg1.text))
+
 
 def _sample(document: Document, arg1: Offsets, arg2: Offsets, relation: Annotation) -> Sample:
     texts = (" ".join(document.text[start:end] for start, end in parts) for parts in (arg1, arg2))
@@ -86,8 +91,8 @@ def is_held_out(doc: str) -> bool:
 class Data:
     train: list[Sample]
     dev: dict[str, list[Sample]]
-    for_student: list[Sample]
-    """Further written pairs, for the small model alone."""
+    later: list[Sample]
+    """Further written pairs, which the teacher does not see before it labels."""
 
 
 def load(gum: Path, labelled: Path, written: Path) -> Data:
@@ -99,13 +104,13 @@ def load(gum: Path, labelled: Path, written: Path) -> Data:
         if document.meta["split"] == "train" and document.meta["genre"] in COMMERCIAL_GENRES
     ]
     model_labelled = as_annotated(read_corpus(labelled, "pairs").documents)
-    invented, for_student = (
+    invented, later = (
         as_annotated(
             document
             for path in sorted(written.glob(files))
             for document in read_corpus(path, "pairs").documents
         )
-        for files in ("*.tsv", "student/*.tsv")
+        for files in ("*.tsv", "later/*.tsv")
     )
     return Data(
         train=[
@@ -115,16 +120,13 @@ def load(gum: Path, labelled: Path, written: Path) -> Data:
             *(sample for sample in invented if not is_held_out(sample.arg1.text)),
         ],
         dev={
-            "gdtb": [sample for sample in as_annotated(dev, "Implicit") if re.search(_END, sample.arg1.text)],
+            "gdtb": [sample for sample in as_annotated(dev, "Implicit") if sample.is_sentences],
             "gdtb-adjacent": list(adjacent_sentences(dev)),
             "model-labelled": [sample for sample in model_labelled if is_held_out(sample.doc)],
             "written": [sample for sample in invented if is_held_out(sample.arg1.text)],
         },
-        for_student=for_student,
+        later=later,
     )
-
-
-_END = r"""[.!?]["')\]]*$"""
 
 
 def without_opening(text: Text, connective: str) -> Text | None:

@@ -21,14 +21,12 @@ logger = logging.getLogger(__name__)
 ENCODER = "cross-encoder/nli-MiniLM2-L6-H768"
 # Of 3,072 each. The last layer runs at one position only, so its width costs file size and no time.
 WIDTHS = (1536, 1536, 1536, 1536, 1536, 768)
-_RANK = 32
+RANK = 32
 
 
 def train_student(data: Data, taught: Sequence[Lesson], output: Path, *, epochs: int) -> None:
     rng = random.Random(0)
-    gold = [
-        [(sample, None) for sample in epoch([*data.train, *data.for_student], rng)] for _ in range(epochs + 1)
-    ]
+    gold = [[(sample, None) for sample in epoch([*data.train, *data.later], rng)] for _ in range(epochs + 1)]
     pairs = [sample.pair for sample in shuffled(data.train, rng)]
     pruned = output.with_stem(f"{output.stem}-pruned")
 
@@ -48,7 +46,7 @@ def train_student(data: Data, taught: Sequence[Lesson], output: Path, *, epochs:
     torch.manual_seed(0)
     if not pruned.exists():
         network = CrossEncoder.create(
-            pairs, collect_outcomes(data), encoder=ENCODER, rank=_RANK, frozen_layers=0, max_pieces=MAX_PIECES
+            pairs, collect_outcomes(data), encoder=ENCODER, rank=RANK, frozen_layers=0, max_pieces=MAX_PIECES
         )
         assert isinstance(network.encoder, Bert)
         network.encoder.words.compact()
@@ -62,11 +60,16 @@ def train_student(data: Data, taught: Sequence[Lesson], output: Path, *, epochs:
         save(network, pruned)
     student = storage.from_bytes(pruned.read_bytes(), str(pruned))
     assert isinstance(student, CrossEncoder)
-    student.unfreeze(rank=_RANK)
+    student.unfreeze(rank=RANK)
     train(
         student, shuffled([*taught, *(lesson for lessons in gold[1:] for lesson in lessons)], rng), output, 3
     )
-    for layer in student.modules():
+    fold(student)
+    save(student, output)
+
+
+def fold(network: CrossEncoder) -> None:
+    """Merges the adapters, and stores every matrix in integers."""
+    for layer in network.modules():
         if isinstance(layer, Dense):
             layer.merge(compact=True)
-    save(student, output)
