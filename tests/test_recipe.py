@@ -12,8 +12,8 @@ from spacy_idrr.models import storage
 from spacy_idrr.outcomes import make_gold
 from spacy_idrr.recipe import data, fit, labelling, student, teacher
 from spacy_idrr.recipe.calibration import calibrate
-from spacy_idrr.recipe.data import Data, Sample, Text
-from spacy_idrr.recipe.polish import polish, unrelated
+from spacy_idrr.recipe.data import Data, Sample, Text, unrelated
+from spacy_idrr.recipe.polish import polish
 from spacy_idrr.relation import Annotation
 
 
@@ -21,7 +21,8 @@ from spacy_idrr.relation import Annotation
 def samples(pairs):
     implicit = [(a, b, make_gold("Implicit", [sense], [word])) for a, b, sense, word in pairs]
     explicit = ("We tried hard.", "But we lost.", make_gold("Explicit", ["Comparison.Contrast"], ["but"]))
-    return [Sample(Text(a), Text(b), gold, genre="news") for a, b, gold in [*implicit, explicit]]
+    none = ("It rained.", "He ate.", make_gold("NoRel", ()))
+    return [Sample(Text(a), Text(b), gold, a, "news") for a, b, gold in [*implicit, explicit, none]]
 
 
 @pytest.fixture
@@ -29,8 +30,8 @@ def tiny_data(samples, make_encoder, monkeypatch):
     monkeypatch.setattr(teacher, "ENCODER", make_encoder("roberta"))
     monkeypatch.setattr(student, "ENCODER", make_encoder("roberta", masked=False))
     monkeypatch.setattr(student, "WIDTHS", (40, 24))
-    dev = {"gdtb": samples[:-1], "gdtb-adjacent": samples, "model-labelled": samples, "written": samples}
-    return Data(samples * 12, dev, [])
+    dev = {"gdtb": samples[:-2], "gdtb-adjacent": samples, "model-labelled": samples, "written": samples}
+    return Data(samples * 12, {**dev, "gdtb-clauses": []}, [])
 
 
 def read(path):

@@ -25,7 +25,7 @@ def build_pooled_attention(
     memory: str | None = None,
     attention_width: int = 64,
     l2: float = 1e-4,
-    shrink_embeddings: bool = False,
+    shrink_embeddings: bool = True,
     embedding_rate: float = 1.0,
     embedding_length: float = 3.0,
     min_count: int = 2,

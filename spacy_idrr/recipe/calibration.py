@@ -2,6 +2,7 @@
 
 import logging
 import math
+import random
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -12,24 +13,29 @@ from ..metrics import Confusion, calibration_error
 from ..models.cross_encoder import CrossEncoder
 from ..outcomes import Outcomes
 from ..senses import CLASSES, SENSELESS_TYPES, LabelSet
-from .data import COMMERCIAL_GENRES, Data, Sample
+from ..training.loss import log_probabilities
+from .data import COMMERCIAL_GENRES, Data, Sample, unrelated
 from .dev import decode, implicit_confusion
 from .teacher import OTHER_TYPES_SHARE
 
 logger = logging.getLogger(__name__)
 _WORTHWHILE = 0.003
+# The share of related dev pairs that may be called NoRel, as the price of finding unrelated ones.
+_FALSE_NO_RELATION = 0.02
 
 
 def calibrate(network: CrossEncoder, data: Data) -> None:
     """Shifts the head's biases, and then fits the temperature. GDTB's non-commercial genres play no part."""
     outcomes = network.outcomes
-    gdtb, adjacent = (
+    gdtb, clauses, adjacent = (
         [sample for sample in data.dev[name] if sample.genre in COMMERCIAL_GENRES]
-        for name in ("gdtb", "gdtb-adjacent")
+        for name in ("gdtb", "gdtb-clauses", "gdtb-adjacent")
     )
     labelled = data.dev["model-labelled"]
     implicit = [sample for sample in labelled if sample.type == "Implicit"]
-    pairs = [sample.pair for sample in (*gdtb, *adjacent, *labelled)]
+    related = [sample for sample in (*labelled, *data.dev["written"]) if sample.type != "NoRel"]
+    strangers = list(unrelated(related, 200, random.Random(0)))
+    pairs = [sample.pair for sample in (*gdtb, *clauses, *adjacent, *labelled, *related, *strangers)]
     scores = dict(zip(pairs, network.score(pairs).cpu(), strict=True))
 
     def logits(samples: Sequence[Sample], shift: Tensor) -> Tensor:
@@ -51,18 +57,24 @@ def calibrate(network: CrossEncoder, data: Data) -> None:
     shift = _best(
         "Explicit", shift, torch.tensor(outcomes.types == "Explicit"), (0, -0.5, 0.5, -1, 1), explicit_f1
     )
+    excess = _no_relation_odds(outcomes, logits(related, shift), related).quantile(1 - _FALSE_NO_RELATION)
+    shift = shift - excess * torch.tensor(outcomes.under("NoRel"))
+    found = _no_relation_odds(outcomes, logits(strangers, shift), strangers) > 0
+    logger.info("NoRel for %.0f%% of unrelated pairs", 100 * found.float().mean())
     with torch.no_grad():
         network.head.bias.add_(shift.to(network.device))
 
     # On GDTB alone: a model agrees more with another model's labels than with people's.
+    people = gdtb + clauses
+
     def error(temperature: float) -> float:
         outcomes.temperature = temperature
-        confidences, right = _confidences(outcomes, logits(gdtb, shift), gdtb)
-        # The Brier score steadies the binned error, which is noisy on a few hundred pairs.
-        return calibration_error(confidences, right) + float(np.square(np.array(confidences) - right).mean())
+        confidences, right = _confidences(outcomes, logits(people, shift), people)
+        # The overall gap, because the binned error is too noisy on a few hundred pairs.
+        return abs(sum(confidences) - sum(right))
 
-    outcomes.temperature = min((n / 10 for n in range(8, 31)), key=error)
-    left = calibration_error(*_confidences(outcomes, logits(gdtb, shift), gdtb))
+    outcomes.temperature = min((n / 5 for n in range(4, 21)), key=error)
+    left = calibration_error(*_confidences(outcomes, logits(people, shift), people))
     logger.info("temperature %.2f, calibration error %.3f", outcomes.temperature, left)
 
 
@@ -86,6 +98,13 @@ def _best(
 def _explicit_f1(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]) -> float:
     predicted = [prediction.outcome.type for prediction in decode(outcomes, logits, samples)]
     return Confusion.of([[sample.type] for sample in samples], predicted).per_class["Explicit"]["f"]
+
+
+def _no_relation_odds(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]) -> Tensor:
+    """The log-odds of NoRel against the best other label."""
+    scores = log_probabilities(logits, outcomes.possible([sample.arg2.text for sample in samples]))
+    totals = {label: scores[:, outcomes.under(label)].logsumexp(dim=1) for label in outcomes.labels}
+    return totals.pop("NoRel") - torch.stack(list(totals.values())).amax(dim=0)
 
 
 def _confidences(

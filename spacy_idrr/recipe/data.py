@@ -4,7 +4,7 @@ import random
 import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -82,6 +82,15 @@ def adjacent_sentences(documents: Iterable[Document]) -> Iterator[Sample]:
             yield _sample(document, ((starts[i], ends[i]),), ((starts[i + 1], ends[i + 1]),), relation)
 
 
+def unrelated(samples: Sequence[Sample], count: int, rng: random.Random) -> Iterator[Sample]:
+    """Up to `count` NoRel pairs: sentences of different documents, which running text is too poor in."""
+    plain = [sample for sample in samples if sample.type in ("Implicit", "EntRel") and sample.is_sentences]
+    for _ in range(count):
+        first, second = rng.sample(plain, 2)
+        if first.doc != second.doc:
+            yield Sample(first.arg1, second.arg1, make_gold("NoRel", ()))
+
+
 def is_held_out(doc: str) -> bool:
     """Whether a document of the running text is for dev: one in twelve, by a hash of its id."""
     return zlib.crc32(doc.encode()) % 12 == 0
@@ -121,6 +130,7 @@ def load(gum: Path, labelled: Path, written: Path) -> Data:
         ],
         dev={
             "gdtb": [sample for sample in as_annotated(dev, "Implicit") if sample.is_sentences],
+            "gdtb-clauses": [sample for sample in as_annotated(dev, "Implicit") if not sample.is_sentences],
             "gdtb-adjacent": list(adjacent_sentences(dev)),
             "model-labelled": [sample for sample in model_labelled if is_held_out(sample.doc)],
             "written": [sample for sample in invented if is_held_out(sample.arg1.text)],

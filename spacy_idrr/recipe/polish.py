@@ -2,14 +2,13 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 
 from ..models.cross_encoder import CrossEncoder
-from ..outcomes import make_gold
-from .data import Data, Sample
+from .data import Data, unrelated
 from .dev import progress
 from .fit import Lesson, fit, save, shuffled
 from .student import RANK, fold
@@ -19,17 +18,8 @@ logger = logging.getLogger(__name__)
 _UNRELATED_SHARE = 0.025
 
 
-def unrelated(samples: Sequence[Sample], count: int, rng: random.Random) -> Iterator[Sample]:
-    """NoRel pairs: the two sentences come from different documents, and the second has no connective."""
-    plain = [sample for sample in samples if sample.type in ("Implicit", "EntRel") and sample.is_sentences]
-    for _ in range(count):
-        first, second = rng.sample(plain, 2)
-        if first.doc != second.doc:
-            yield Sample(first.arg1, second.arg1, make_gold("NoRel", ()))
-
-
 def polish(network: CrossEncoder, data: Data, taught: Sequence[Lesson], output: Path) -> None:
-    """A teacher goes on with its adapters. A student, which has `taught` lessons, gets new ones to fold in."""
+    """A teacher goes on with its adapters. A student, which has `taught` lessons, gets new ones."""
     torch.manual_seed(1)
     rng = random.Random(1)
     samples = [*data.train, *data.later]
@@ -38,6 +28,7 @@ def polish(network: CrossEncoder, data: Data, taught: Sequence[Lesson], output: 
     lessons: list[Lesson] = [*taught, *((sample, None) for sample in (*epoch(samples, rng), *strangers))]
     if taught:
         network.unfreeze(rank=RANK)
+    before = {weight: weight.detach().clone() for weight in network.parameters() if weight.requires_grad}
     fit(
         network,
         shuffled(lessons, rng),
@@ -49,5 +40,9 @@ def polish(network: CrossEncoder, data: Data, taught: Sequence[Lesson], output: 
     )
     if taught:
         fold(network)
+    else:  # The teacher has begun to overfit, and does better on dev half-way between the two rounds.
+        for weight, start in before.items():
+            weight.data.lerp_(start, 0.5)
+        network.eval()
     logger.info("%s", progress(network, data))
     save(network, output)
