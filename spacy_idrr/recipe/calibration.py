@@ -103,7 +103,8 @@ def _explicit_f1(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]) 
 def _no_relation_odds(outcomes: Outcomes, logits: Tensor, samples: Sequence[Sample]) -> Tensor:
     """The log-odds of NoRel against the best other label."""
     scores = log_probabilities(logits, outcomes.possible([sample.arg2.text for sample in samples]))
-    totals = {label: scores[:, outcomes.under(label)].logsumexp(dim=1) for label in outcomes.labels}
+    columns = zip(outcomes.labels, torch.as_tensor(outcomes.label_matrix.T), strict=True)
+    totals = {label: scores[:, under].logsumexp(dim=1) for label, under in columns}
     return totals.pop("NoRel") - torch.stack(list(totals.values())).amax(dim=0)
 
 

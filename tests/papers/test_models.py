@@ -37,7 +37,8 @@ def fit_and_reload(nlp, folder, pairs):
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_a_config_overfits_the_sample_offline_and_reloads(root, sample, pairs, tmp_path, caplog, name):
-    overrides = {"training.max_steps": 30, "training.eval_frequency": 30, "paths.memory": ""}
+    steps = 30 if name in ("ca", "csa") else 100
+    overrides = {"training.max_steps": steps, "training.eval_frequency": steps, "paths.memory": ""}
     if name in ("ca", "csa"):
         overrides |= {f"{MODEL}.dropout": 0.0, f"{MODEL}.units": 16, "training.optimizer.learn_rate": 0.02}
     nlp = start(root, name, sample, **overrides)
