@@ -37,7 +37,7 @@ def fit_and_reload(nlp, folder, pairs):
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_a_config_overfits_the_sample_offline_and_reloads(root, sample, pairs, tmp_path, caplog, name):
-    steps = 30 if name in ("ca", "csa") else 100
+    steps = 30 if name in ("ca", "csa") else 75
     overrides = {"training.max_steps": steps, "training.eval_frequency": steps, "paths.memory": ""}
     if name in ("ca", "csa"):
         overrides |= {f"{MODEL}.dropout": 0.0, f"{MODEL}.units": 16, "training.optimizer.learn_rate": 0.02}
