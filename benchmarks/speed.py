@@ -7,6 +7,7 @@ trained on are used. Each measurement has a process of its own, so that start-up
 """
 
 import argparse
+import gc
 import json
 import random
 import resource
@@ -130,10 +131,23 @@ def book(inputs, gpu_id, model):
     return {**results, "peak memory, MB": peak_memory()}
 
 
+def epoch(inputs, gpu_id, model):
+    """One pass over the corpus that a saved pipeline was trained on, read and batched as in `spacy train`."""
+    _, nlp = start(model, gpu_id)
+    from spacy.util import registry
+
+    config = nlp.config.interpolate()
+    made = registry.resolve({"corpus": config["corpora"]["train"], "batcher": config["training"]["batcher"]})
+    optimizer = nlp.create_optimizer()
+    batches = made["batcher"](made["corpus"](nlp))
+    return {"epoch, s": timed(lambda: [nlp.update(batch, sgd=optimizer) for batch in batches])[0]}
+
+
 def plugin(inputs, gpu_id):
     """spaCy imports every installed plugin when it makes its first pipeline."""
     import spacy.lang.en  # noqa: F401
 
+    gc.collect()  # Or a collection of spaCy's own objects may fall inside the timing.
     return {"import, s": timed(lambda: __import__("spacy_idrr.component"))[0]}
 
 
@@ -183,6 +197,7 @@ def main():
         return
     inputs, models = json.dumps(gather(options.text)), options.model or ["default", "accurate"]
     cases = [["roberta"], ["plugin"], *(["interfaces", model] for model in models)]
+    cases += [["epoch", model] for model in models if Path(model).is_dir()]
     recipe = None
     for case in [*cases, *(["book", model] for model in options.book or models[:1])]:
         line = [sys.executable, __file__, str(options.text), f"--gpu-id={options.gpu_id}", "--case", *case]

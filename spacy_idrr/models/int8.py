@@ -25,6 +25,8 @@ class Int8Matrix:
         self._packed = torch.ops.onednn.qlinear_prepack(levels.contiguous(), None)
         self._step = step
         self._zeros = torch.zeros(len(step), dtype=torch.long)
+        # Given the zero point instead, oneDNN would sum the weights again in every call.
+        self._offset = levels.sum(dim=1, dtype=torch.int32) * step * -_ZERO
         self._half_up = torch.tensor(_ZERO + 0.5)
 
     def __call__(self, x: Tensor, bias: Tensor | None = None, *, overwrite: bool = False) -> Tensor:
@@ -34,9 +36,9 @@ class Int8Matrix:
         levels = torch.addcmul(self._half_up, x, step.reciprocal(), out=x if overwrite else None)
         # Two casts are faster than the direct one.
         y = torch.ops.onednn.qlinear_pointwise(
-            *(levels.to(torch.int16).to(torch.uint8), 1.0, _ZERO),
+            *(levels.to(torch.int16).to(torch.uint8), 1.0, 0),
             *(self._packed, self._step, self._zeros),
-            *(None, 1.0, 0, torch.float32, "none", [], ""),
+            *(self._offset, 1.0, 0, torch.float32, "none", [], ""),
         )
         return y.mul_(step) if bias is None else torch.addcmul(bias, y, step, out=y)
 
