@@ -5,11 +5,14 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 AVAILABLE = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
 # Without VNNI, two products are summed in 16 bits, which overflows unless the weights keep to 7 bits.
 _WEIGHT_LIMIT = 63
 _ZERO = 128
+# oneDNN keeps a kernel, with its scratch memory, for each number of rows that it meets. Round them up.
+_ROWS = 32
 
 
 def quantize(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -35,11 +38,14 @@ class Int8Matrix:
         step = top.clamp_min_(1e-20).div_(127)
         levels = torch.addcmul(self._half_up, x, step.reciprocal(), out=x if overwrite else None)
         # Two casts are faster than the direct one.
+        levels = levels.to(torch.int16).to(torch.uint8)
+        if len(x) > 2 * _ROWS:
+            levels = functional.pad(levels, (0, 0, 0, -len(x) % _ROWS))
         y = torch.ops.onednn.qlinear_pointwise(
-            *(levels.to(torch.int16).to(torch.uint8), 1.0, 0),
+            *(levels, 1.0, 0),
             *(self._packed, self._step, self._zeros),
             *(self._offset, 1.0, 0, torch.float32, "none", [], ""),
-        )
+        ).resize_(len(x), len(self._step))
         return y.mul_(step) if bias is None else torch.addcmul(bias, y, step, out=y)
 
 
