@@ -28,8 +28,6 @@ class Int8Matrix:
         self._packed = torch.ops.onednn.qlinear_prepack(levels.contiguous(), None)
         self._step = step
         self._zeros = torch.zeros(len(step), dtype=torch.long)
-        # Given the zero point instead, oneDNN would sum the weights again in every call.
-        self._offset = levels.sum(dim=1, dtype=torch.int32) * step * -_ZERO
         self._half_up = torch.tensor(_ZERO + 0.5)
 
     def __call__(self, x: Tensor, bias: Tensor | None = None, *, overwrite: bool = False) -> Tensor:
@@ -42,9 +40,9 @@ class Int8Matrix:
         if len(x) > 2 * _ROWS:
             levels = functional.pad(levels, (0, 0, 0, -len(x) % _ROWS))
         y = torch.ops.onednn.qlinear_pointwise(
-            *(levels, 1.0, 0),
+            *(levels, 1.0, _ZERO),
             *(self._packed, self._step, self._zeros),
-            *(self._offset, 1.0, 0, torch.float32, "none", [], ""),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),
         ).resize_(len(x), len(self._step))
         return y.mul_(step) if bias is None else torch.addcmul(bias, y, step, out=y)
 
